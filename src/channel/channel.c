@@ -1,0 +1,97 @@
+#include "channel/channel.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <stdio.h>
+
+typedef struct {
+    char text[64];
+} level_key;
+
+static level_key key_of(const char *level) {
+    level_key key;
+    snprintf(key.text, sizeof key.text, "channel.%s", level);
+    return key;
+}
+
+static const csw_channel_type *type_of(const csw_config *config) {
+    csw_error ignored;
+    return (const csw_channel_type *)csw_component_find(
+        csw_channels, "channel", csw_config_text(config, "channel.name"), 0, &ignored);
+}
+
+static csw_status set_levels(const csw_channel_type *type, csw_config *config, csw_error *error) {
+    const csw_setting *snr = csw_config_find(config, "snr_db");
+    if (!snr)
+        return CSW_OK;
+    const int line = snr->line;
+    const double most = 120;
+    double snr_db;
+    if (!type->levels[0])
+        return CSW_REJECT(error, config, "snr_db", "snr_db has no meaning for %s",
+                          type->about.name);
+    if (snr->count != 1 || !csw_number_parse(snr->items[0], &snr_db) || fabs(snr_db) > most)
+        return CSW_REJECT(error, config, "snr_db",
+                          "snr_db is '%s', but must be a number from %g to %g",
+                          snr->count ? snr->items[0] : "", -most, most);
+    /* Rounded, so that the last bit of pow never changes a job's identity. */
+    const double level = csw_number_round(pow(10, snr_db / type->db_per_decade), 14);
+    for (int u = 0; u < CSW_MAX_USERS && type->levels[u]; u++) {
+        const level_key key = key_of(type->levels[u]);
+        if (csw_config_find(config, key.text))
+            return CSW_REJECT(error, config, key.text,
+                              "snr_db sets '%s' of %s: give only one of them", type->levels[u],
+                              type->about.name);
+        csw_config_set_text(config, key.text, csw_number_format(level).text, line);
+    }
+    *csw_config_find(config, "snr_db") = config->settings[config->count - 1];
+    config->count--;
+    return CSW_OK;
+}
+
+csw_status csw_channel_resolve(csw_config *config, csw_error *error) {
+    const csw_channel_type *type =
+        (const csw_channel_type *)csw_component_choose(csw_channels, config, "channel", error);
+    if (!type)
+        return CSW_BAD_INPUT;
+    CSW_TRY(set_levels(type, config, error));
+    CSW_TRY(csw_params_resolve(&type->about, config, "channel", error));
+    return type->resolve ? type->resolve(config, error) : CSW_OK;
+}
+
+double csw_channel_snr_db(const csw_config *config) {
+    const csw_channel_type *type = type_of(config);
+    if (!type->levels[0])
+        return NAN;
+    const double level = csw_config_real(config, key_of(type->levels[0]).text);
+    if (type->levels[1] && csw_config_real(config, key_of(type->levels[1]).text) != level)
+        return NAN;
+    return round(type->db_per_decade * log10(level) * 1e10) / 1e10 + 0.0;
+}
+
+csw_status csw_channel_create(const csw_config *config, csw_channel **channel, csw_error *error) {
+    csw_arena *arena = csw_arena_create();
+    *channel = CSW_NEW(arena, csw_channel, 1);
+    **channel =
+        (csw_channel){.type = type_of(config),
+                      .arena = arena,
+                      .sampler = {.x_dim = 1,
+                                  .y_dim = 1,
+                                  .users = 1,
+                                  .constraint = {csw_constraint_none(1), csw_constraint_none(1)}}};
+    const csw_status status = (*channel)->type->create(*channel, config, error);
+    if (status != CSW_OK) {
+        csw_channel_free(*channel);
+        *channel = NULL;
+    }
+    return status;
+}
+
+void csw_channel_free(csw_channel *channel) {
+    if (!channel)
+        return;
+    if (channel->type->free && channel->sampler.self)
+        channel->type->free(channel->sampler.self);
+    csw_arena_free(channel->arena);
+}

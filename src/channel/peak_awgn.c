@@ -1,0 +1,18 @@
+#include "channel/limits.h"
+#include "channel/linear.h"
+
+static csw_status create(csw_channel *channel, const csw_config *config, csw_error *error) {
+    (void)error;
+    csw_linear_attach(channel, (csw_linear){.x_dim = 1, .y_dim = 1, .noise_sd = 1});
+    channel->sampler.constraint[0] = csw_limits_read(config, 1, false);
+    return CSW_OK;
+}
+
+const csw_channel_type csw_channel_peak_awgn = {
+    .about = {"peak_awgn", "Y = X + Z, Z ~ N(0, 1), |X| <= peak, E X^2 <= power",
+              CSW_PARAMS(CSW_LEVEL("peak", true, "largest amplitude, or give snr_db"),
+                         CSW_LEVEL("power", false, "average power"))},
+    .levels = {"peak"},
+    .db_per_decade = 20,
+    .create = create,
+};

@@ -1,0 +1,74 @@
+/* The arithmetic of training, behind one table. Matrices are row-major floats. */
+#ifndef CSW_KERNEL_H
+#define CSW_KERNEL_H
+
+#include "base/error.h"
+
+#include <stdbool.h>
+
+/* Rows of a matrix are padded to this many floats, the widest vector of any back end. */
+enum { CSW_LANES = 16 };
+
+static inline int csw_padded(int count) {
+    return (count + CSW_LANES - 1) / CSW_LANES * CSW_LANES;
+}
+
+/* What a product does as it stores C. */
+typedef enum {
+    CSW_STORE,     /* C = A B */
+    CSW_ADD,       /* C += A B */
+    CSW_BIAS,      /* C = A B + extra, a row */
+    CSW_BIAS_RELU, /* C = max(A B + extra, 0) */
+    CSW_MASK       /* C = A B where extra > 0, else 0; extra is laid out as C */
+} csw_finish;
+
+/* C[m][n] from A[m][k] and B[k][n]. n is padded, and it is the row length of B and C. */
+typedef struct {
+    int m, n, k;
+    const float *a;
+    int a_row, a_column; /* strides of A; one of them is 1 */
+    const float *b;
+    float *c;
+    csw_finish finish;
+    const float *extra;
+} csw_product;
+
+typedef struct {
+    float rate, beta1, beta2, epsilon;
+    float scale; /* of the gradient */
+} csw_adam_step;
+
+/* Every n is padded, except where noted. */
+typedef struct {
+    const char *name, *summary;
+    void (*multiply)(const csw_product *product);
+    /* A last layer with one output: out[r] = a[r] . w + bias, for a[m][n]. */
+    void (*head_forward)(int m, int n, const float *a, const float *w, float bias, float *out);
+    /* Its backward pass through a ReLU: dw += g[r] a[r], and da[r] = g[r] w where a[r] > 0. */
+    void (*head_backward)(int m, int n, const float *a, const float *w, const float *g, float *dw,
+                          float *da);
+    /* sum[n] += the rows of a[m][n]. */
+    void (*add_rows)(int m, int n, const float *a, float *sum);
+    /* Any n. */
+    float (*dot)(int n, const float *a, const float *b);
+    /* out = e^(in - shift), with the exponent held within +-80. Any n. Returns the sum. */
+    float (*exp)(int n, const float *in, float shift, float *out);
+    /* For each row of logits[m][n]: p = softmax(logits + offset), and log_sum = ln of its divisor.
+     */
+    void (*softmax)(int m, int n, const float *logits, const float *offset, float *p,
+                    float *log_sum);
+    /* v = knee asinh(v / knee), in place, and its derivative unless slope is NULL. Any n. */
+    void (*squash)(int n, float knee, float *v, float *slope);
+    /* Updates the weights and both moments, and clears the gradient. */
+    void (*adam)(int n, const csw_adam_step *step, float *weights, float *gradient, float *mean,
+                 float *square);
+} csw_kernel;
+
+/* Every back end in this build, fastest first. Ends with NULL. */
+extern const csw_kernel *const csw_kernels[];
+
+bool csw_kernel_supported(const csw_kernel *kernel);
+/* By name; NULL or "auto" gives the fastest that this CPU supports. */
+csw_status csw_kernel_choose(const char *name, const csw_kernel **kernel, csw_error *error);
+
+#endif
