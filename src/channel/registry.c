@@ -10,7 +10,8 @@
     X(quantized_awgn)                                                                              \
     X(mimo)                                                                                        \
     X(gaussian_mac)                                                                                \
-    X(optical_mac)
+    X(optical_mac)                                                                                 \
+    X(formula)
 
 #define DECLARE(name) extern const csw_channel_type csw_channel_##name;
 CHANNELS(DECLARE)
