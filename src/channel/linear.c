@@ -54,5 +54,5 @@ void csw_linear_attach(csw_channel *channel, csw_linear linear) {
     channel->sampler.y_dim = linear.y_dim;
     channel->sampler.sample = sample;
     channel->sampler.pull_back = pull_back;
-    channel->law.log_density = log_density;
+    channel->law = (csw_law){.log_density = log_density, .family = CSW_LAW_LINEAR, .linear = self};
 }

@@ -1,6 +1,5 @@
 #include "channel/limits.h"
 
-#include <gsl/gsl_sf_gamma.h>
 #include <math.h>
 
 /* GSL counts in 32 bits, and an input with no peak reaches some tens of times its mean. */
@@ -13,8 +12,7 @@ static void sample(void *self, csw_rng *rng, int n, const double *x, double *y) 
 }
 
 static double log_density(const void *self, const double *x, const double *y) {
-    const double rate = *x + *(const double *)self;
-    return *y == 0 ? -rate : *y * log(rate) - rate - gsl_sf_lnfact((unsigned)*y);
+    return csw_poisson_log_mass(*y, *x + *(const double *)self);
 }
 
 static csw_status resolve(csw_config *config, csw_error *error) {
@@ -37,7 +35,7 @@ static csw_status create(csw_channel *channel, const csw_config *config, csw_err
     channel->sampler.y_whole = true;
     channel->sampler.constraint[0] = csw_limits_read(config, 1, true);
     channel->sampler.sample = sample;
-    channel->law.log_density = log_density;
+    channel->law = (csw_law){.log_density = log_density, .family = CSW_LAW_POISSON, .dark = *dark};
     return CSW_OK;
 }
 

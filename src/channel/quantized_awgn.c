@@ -1,5 +1,6 @@
 #include "channel/limits.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { MOST_THRESHOLDS = 255 };
@@ -20,6 +21,13 @@ static void sample(void *self, csw_rng *rng, int n, const double *x, double *y) 
     }
 }
 
+static double log_density(const void *self, const double *x, const double *y) {
+    const quantizer *q = self;
+    const int cell = (int)*y;
+    return csw_normal_log_mass(cell > 0 ? q->thresholds[cell - 1] - *x : -INFINITY,
+                               cell < q->count ? q->thresholds[cell] - *x : INFINITY);
+}
+
 static csw_status create(csw_channel *channel, const csw_config *config, csw_error *error) {
     const csw_setting *thresholds = csw_config_find(config, "channel.thresholds");
     for (int k = 1; k < thresholds->count; k++)
@@ -34,6 +42,10 @@ static csw_status create(csw_channel *channel, const csw_config *config, csw_err
     channel->sampler.y_whole = true;
     channel->sampler.constraint[0] = csw_limits_read(config, 1, false);
     channel->sampler.sample = sample;
+    channel->law = (csw_law){.log_density = log_density,
+                             .outputs = q->count + 1,
+                             .family = CSW_LAW_QUANTIZED,
+                             .thresholds = q->thresholds};
     return CSW_OK;
 }
 

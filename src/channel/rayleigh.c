@@ -25,7 +25,7 @@ static csw_status create(csw_channel *channel, const csw_config *config, csw_err
     channel->sampler.x_dim = channel->sampler.y_dim = 2;
     channel->sampler.constraint[0] = csw_limits_read(config, 2, false);
     channel->sampler.sample = sample;
-    channel->law.log_density = log_density;
+    channel->law = (csw_law){.log_density = log_density, .family = CSW_LAW_FADING};
     return CSW_OK;
 }
 

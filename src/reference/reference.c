@@ -1,0 +1,49 @@
+#include "reference/reference.h"
+
+#include "reference/gaussian_noise.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static void set_exact(csw_reference *reference, const char *method, double capacity) {
+    reference->lower_nats = reference->upper_nats = capacity;
+    snprintf(reference->method, sizeof reference->method, "%s", method);
+}
+
+static void fill_water(const csw_linear *linear, double power, csw_reference *reference) {
+    csw_modes modes;
+    csw_modes_find(linear, &modes);
+    /* Floors and the level are measured from the lowest floor, so that a tiny power is not lost. */
+    double floor[CSW_MAX_DIM], volume = power, capacity = 0;
+    int wet = 0;
+    for (; wet < modes.count && modes.gain[wet] > 1e-100; wet++) {
+        floor[wet] = pow(modes.gain[wet], -2) - pow(modes.gain[0], -2);
+        if (wet && floor[wet] >= volume / wet)
+            break;
+        volume += floor[wet];
+    }
+    for (int m = 0; m < wet; m++)
+        capacity += log1p((volume / wet - floor[m]) * modes.gain[m] * modes.gain[m]) / 2;
+    set_exact(reference, linear->matrix ? "water-filling" : "closed form",
+              isnan(modes.gain[0]) ? NAN : capacity);
+    if (wet == linear->x_dim && floor[wet - 1] <= 1e-12 * power)
+        reference->gaussian_variance = power / wet;
+}
+
+static bool limits_only_power(const csw_constraint *constraint) {
+    return isinf(constraint->peak) && isinf(constraint->budget[CSW_COST_MEAN]) &&
+           !constraint->nonnegative;
+}
+
+void csw_reference_compute(const csw_channel *channel, csw_reference *reference) {
+    *reference = (csw_reference){.lower_nats = NAN, .upper_nats = NAN, .gaussian_variance = NAN};
+    const csw_constraint *constraint = channel->sampler.constraint;
+    const double power = constraint->budget[CSW_COST_POWER];
+    if (channel->law.family == CSW_LAW_LINEAR && limits_only_power(constraint)) {
+        if (channel->sampler.users == 1)
+            fill_water(channel->law.linear, power, reference);
+        else
+            set_exact(reference, "closed form",
+                      log1p(power + constraint[1].budget[CSW_COST_POWER]) / 2);
+    }
+}
