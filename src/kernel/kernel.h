@@ -53,6 +53,8 @@ typedef struct {
     float (*dot)(int n, const float *a, const float *b);
     /* out = e^(in - shift), with the exponent held within +-80. Any n. Returns the sum. */
     float (*exp)(int n, const float *in, float shift, float *out);
+    /* In place, for positive values. Any n. */
+    void (*log)(int n, float *v);
     /* For each row of logits[m][n]: p = softmax(logits + offset), and log_sum = ln of its divisor.
      */
     void (*softmax)(int m, int n, const float *logits, const float *offset, float *p,

@@ -1,0 +1,127 @@
+/* The widest float vector of the target that includes this header, and its elementary functions. */
+#ifndef CSW_VECTOR_H
+#define CSW_VECTOR_H
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__AVX512F__)
+#define LANES 16
+#elif defined(__AVX2__)
+#define LANES 8
+#else
+#define LANES 4
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+
+typedef float vec __attribute__((vector_size(4 * LANES)));
+typedef int32_t ivec __attribute__((vector_size(4 * LANES)));
+typedef float vec4 __attribute__((vector_size(16)));
+typedef float vec8 __attribute__((vector_size(32)));
+
+INLINE vec load(const float *from) {
+    vec v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
+INLINE void store(float *to, vec v) {
+    memcpy(to, &v, sizeof v);
+}
+
+/* The first `count` floats, or all lanes if there are that many; `rest` fills the others. */
+INLINE vec load_some(const float *from, int count, float rest) {
+    if (count >= LANES)
+        return load(from);
+    float lanes[LANES];
+    for (int i = 0; i < LANES; i++)
+        lanes[i] = i < count ? from[i] : rest;
+    return load(lanes);
+}
+
+INLINE void store_some(float *to, int count, vec v) {
+    if (count >= LANES)
+        store(to, v);
+    else
+        memcpy(to, &v, sizeof(float) * count);
+}
+
+INLINE vec splat(float value) {
+    return value - (vec){0};
+}
+
+INLINE vec where(ivec mask, vec v) {
+    return (vec)(mask & (ivec)v);
+}
+
+INLINE vec choose(ivec mask, vec yes, vec no) {
+    return (vec)((mask & (ivec)yes) | (~mask & (ivec)no));
+}
+
+/* Both pass on a NaN in their first argument. */
+INLINE vec at_least(vec v, vec floor) {
+    return choose(v < floor, floor, v);
+}
+
+INLINE vec at_most(vec v, vec ceiling) {
+    return choose(v > ceiling, ceiling, v);
+}
+
+INLINE float sum_lanes(vec v) {
+    vec4 quarter[LANES / 4];
+#if LANES == 16
+    vec8 half[2];
+    memcpy(half, &v, sizeof v);
+    half[0] += half[1];
+    memcpy(quarter, half, sizeof half[0]);
+#else
+    memcpy(quarter, &v, sizeof v);
+#endif
+#if LANES > 4
+    quarter[0] += quarter[1];
+#endif
+    return (quarter[0][0] + quarter[0][2]) + (quarter[0][1] + quarter[0][3]);
+}
+
+INLINE float max_lanes(vec v) {
+    vec4 quarter[LANES / 4], most;
+    memcpy(quarter, &v, sizeof v);
+    most = quarter[0];
+    for (int q = 1; q < LANES / 4; q++)
+        for (int i = 0; i < 4; i++)
+            most[i] = quarter[q][i] > most[i] ? quarter[q][i] : most[i];
+    const float a = most[0] > most[1] ? most[0] : most[1],
+                b = most[2] > most[3] ? most[2] : most[3];
+    return a > b ? a : b;
+}
+
+INLINE vec root(vec v) {
+    float lanes[LANES];
+    store(lanes, v);
+#pragma GCC unroll 1 /* left whole, the loop becomes one vector instruction */
+    for (int i = 0; i < LANES; i++)
+        lanes[i] = sqrtf(lanes[i]);
+    return load(lanes);
+}
+
+/* e^v = 2^k e^r with |r| <= ln(2) / 2, by Taylor's series in r. */
+INLINE vec exponential(vec v) {
+    v = at_most(at_least(v, splat(-80)), splat(80));
+    const vec rounder = splat(0x1.8p23F), shifted = v * (float)M_LOG2E + rounder;
+    const vec k = shifted - rounder, r = v - k * 0.693359375F + k * 2.12194440e-4F;
+    vec series = r * (1.0F / 720) + 1.0F / 120;
+    series = ((((series * r + 1.0F / 24) * r + 1.0F / 6) * r + 0.5F) * r + 1) * r + 1;
+    return series * (vec)(((ivec)shifted - (ivec)rounder + 127) * (1 << 23));
+}
+
+/* ln v = k ln 2 + 2 atanh((m - 1) / (m + 1)), where v = 2^k m and m is within sqrt(2) of 1. */
+INLINE vec logarithm(vec v) {
+    const ivec k = ((ivec)v - (ivec)splat((float)M_SQRT1_2)) >> 23;
+    const vec m = (vec)((ivec)v - k * (1 << 23)), s = (m - 1) / (m + 1), t = s * s;
+    const vec series = s * ((((t * (2.0F / 9) + 2.0F / 7) * t + 2.0F / 5) * t + 2.0F / 3) * t + 2);
+    return __builtin_convertvector(k, vec) * (float)M_LN2 + series + (v - v); /* NaN stays NaN */
+}
+
+#endif

@@ -1,0 +1,197 @@
+#include "nn/mlp.h"
+
+#include "base/stats.h"
+
+#include <math.h>
+#include <string.h>
+
+csw_hidden csw_hidden_read(const csw_config *config, const char *key) {
+    const csw_setting *setting = csw_config_find(config, key);
+    csw_hidden hidden = {.depth = setting ? setting->count : 0};
+    for (int l = 0; l < hidden.depth; l++)
+        hidden.width[l] = (int)setting->numbers[l];
+    return hidden;
+}
+
+double csw_hidden_cost(csw_hidden hidden) {
+    double cost = 0;
+    for (int l = 1; l < hidden.depth; l++)
+        cost += hidden.width[l - 1] * csw_padded(hidden.width[l]);
+    return cost;
+}
+
+int csw_mlp_tile_rows(csw_hidden hidden) {
+    /* Weights that outgrow the cache are fetched again for every tile, so tiles grow with them. */
+    return csw_hidden_cost(hidden) > 32768 ? 192 : 96;
+}
+
+static void lay_out(csw_mlp_state *state, int inputs, csw_hidden hidden, int outputs) {
+    *state = (csw_mlp_state){0};
+    for (int l = 0; l <= hidden.depth; l++) {
+        csw_layer *layer = &state->layer[l];
+        layer->inputs = l ? hidden.width[l - 1] : inputs;
+        layer->outputs = l < hidden.depth ? hidden.width[l] : outputs;
+        layer->stride = l == hidden.depth && outputs == 1 ? 1 : csw_padded(layer->outputs);
+        layer->weights = state->size;
+        /* Room for the transposed copy too, whose rows are padded the other way. */
+        layer->bias = layer->weights + csw_padded(layer->inputs) * layer->stride;
+        state->size = layer->bias + csw_padded(layer->stride);
+    }
+}
+
+csw_mlp *csw_mlp_create(csw_arena *arena, const csw_kernel *kernel, int inputs, csw_hidden hidden,
+                        int outputs, int rows) {
+    csw_mlp *mlp = CSW_NEW(arena, csw_mlp, 1);
+    *mlp = (csw_mlp){.kernel = kernel,
+                     .hidden = hidden,
+                     .state = CSW_STATE(arena, csw_mlp_state, 1),
+                     .rows = rows ? csw_padded(rows) : csw_mlp_tile_rows(hidden)};
+    lay_out(mlp->state, inputs, hidden, outputs);
+    const size_t size = mlp->state->size, tile = mlp->rows;
+    mlp->parameters = CSW_STATE(arena, float, size);
+    mlp->mean = CSW_STATE(arena, float, size);
+    mlp->square = CSW_STATE(arena, float, size);
+    mlp->transposed = CSW_STATE(arena, float, size);
+    mlp->gradient = CSW_NEW(arena, float, size);
+    mlp->input = CSW_NEW(arena, float, tile *inputs);
+    mlp->input_gradient = CSW_NEW(arena, float, tile *inputs);
+    int widest = 0;
+    for (int l = 0; l <= hidden.depth; l++) {
+        mlp->active[l] = CSW_NEW(arena, float, tile * mlp->state->layer[l].stride);
+        widest = csw_max(widest, mlp->state->layer[l].stride);
+    }
+    for (int i = 0; i < 2; i++)
+        mlp->delta[i] = CSW_NEW(arena, float, tile *widest);
+    return mlp;
+}
+
+void csw_mlp_start(csw_mlp *mlp, csw_rng *rng, int inputs, int dense, int outputs,
+                   double output_gain) {
+    lay_out(mlp->state, inputs, mlp->hidden, outputs);
+    float *const blocks[] = {mlp->parameters, mlp->gradient, mlp->mean, mlp->square,
+                             mlp->transposed};
+    for (int i = 0; i < CSW_LENGTH(blocks); i++)
+        memset(blocks[i], 0, sizeof(float) * mlp->state->size);
+    for (int l = 0; l <= mlp->hidden.depth; l++) {
+        const csw_layer *layer = &mlp->state->layer[l];
+        const double gain = l == mlp->hidden.depth ? output_gain : l ? M_SQRT2 : 1;
+        for (int i = 0; i < layer->inputs; i++) {
+            const double sd = l ? gain / sqrt(layer->inputs) : i < dense ? gain / sqrt(dense) : 0.3;
+            for (int o = 0; o < layer->outputs; o++)
+                mlp->parameters[layer->weights + i * layer->stride + o] = sd * csw_rng_normal(rng);
+        }
+        /* With no bias, every kink of the first layer would start at the origin. */
+        for (int o = 0; l == 0 && o < layer->outputs; o++)
+            mlp->parameters[layer->bias + o] = csw_rng_normal(rng);
+    }
+}
+
+int csw_mlp_stride(const csw_mlp *mlp) {
+    return mlp->state->layer[mlp->hidden.depth].stride;
+}
+
+float *csw_mlp_output_bias(csw_mlp *mlp) {
+    return mlp->parameters + mlp->state->layer[mlp->hidden.depth].bias;
+}
+
+/* Layer l's input, as the A of a product. */
+static csw_product input_of(const csw_mlp *mlp, int l) {
+    return l ? (csw_product){.a = mlp->active[l - 1],
+                             .a_row = mlp->state->layer[l - 1].stride,
+                             .a_column = 1}
+             : (csw_product){.a = mlp->input, .a_row = 1, .a_column = mlp->rows};
+}
+
+float *csw_mlp_forward(csw_mlp *mlp, int rows) {
+    const int depth = mlp->hidden.depth;
+    for (int l = 0; l <= depth; l++) {
+        const csw_layer *layer = &mlp->state->layer[l];
+        const float *weights = mlp->parameters + layer->weights,
+                    *bias = mlp->parameters + layer->bias;
+        const csw_product in = input_of(mlp, l);
+        if (layer->stride == 1)
+            mlp->kernel->head_forward(rows, in.a_row, in.a, weights, *bias, mlp->active[l]);
+        else
+            mlp->kernel->multiply(&(csw_product){rows, layer->stride, layer->inputs, in.a, in.a_row,
+                                                 in.a_column, weights, mlp->active[l],
+                                                 l < depth ? CSW_BIAS_RELU : CSW_BIAS, bias});
+    }
+    return mlp->active[depth];
+}
+
+/* Passing a gradient down reads each layer's weights as [outputs][inputs, padded]. */
+static void transpose(csw_mlp *mlp) {
+    for (int l = 1; l <= mlp->hidden.depth; l++) {
+        const csw_layer *layer = &mlp->state->layer[l];
+        const int across = csw_padded(layer->inputs), stride = layer->stride;
+        const float *from = mlp->parameters + layer->weights;
+        float *to = mlp->transposed + layer->weights;
+        for (int first = 0; first < across; first += CSW_LANES)
+            for (int o = 0; o < layer->outputs; o++)
+                for (int i = first; i < first + CSW_LANES; i++)
+                    to[o * across + i] = from[i * stride + o];
+    }
+    mlp->state->transposed_fresh = true;
+}
+
+void csw_mlp_backward(csw_mlp *mlp, int rows, const float *d_output, csw_target target) {
+    const csw_kernel *kernel = mlp->kernel;
+    if (!mlp->state->transposed_fresh)
+        transpose(mlp);
+    const float *delta = d_output; /* [rows][stride], before the layer's ReLU */
+    for (int l = mlp->hidden.depth; l >= 0; l--) {
+        const csw_layer *layer = &mlp->state->layer[l];
+        const csw_product in = input_of(mlp, l);
+        const float *weights = mlp->parameters + layer->weights;
+        float *d_weights = mlp->gradient + layer->weights, *d_bias = mlp->gradient + layer->bias;
+        float *below = mlp->delta[l % 2];
+        if (layer->stride == 1) {
+            float unwanted[CSW_MAX_WIDTH], sum = 0;
+            if (target == CSW_INPUTS)
+                memset(unwanted, 0, sizeof(float) * in.a_row);
+            kernel->head_backward(rows, in.a_row, in.a, weights, delta,
+                                  target == CSW_WEIGHTS ? d_weights : unwanted, below);
+            for (int r = 0; target == CSW_WEIGHTS && r < rows; r++)
+                sum += delta[r];
+            *d_bias += sum;
+        } else {
+            if (target == CSW_WEIGHTS) {
+                kernel->multiply(&(csw_product){layer->inputs, layer->stride, rows, in.a,
+                                                in.a_column, in.a_row, delta, d_weights, CSW_ADD,
+                                                NULL});
+                kernel->add_rows(rows, layer->stride, delta, d_bias);
+            }
+            if (l > 0)
+                kernel->multiply(&(csw_product){rows, in.a_row, layer->outputs, delta,
+                                                layer->stride, 1, mlp->transposed + layer->weights,
+                                                below, CSW_MASK, in.a});
+        }
+        for (int i = 0; l == 0 && target == CSW_INPUTS && i < layer->inputs; i++)
+            kernel->head_forward(rows, layer->stride, delta, weights + i * layer->stride, 0,
+                                 mlp->input_gradient + (size_t)i * mlp->rows);
+        delta = below;
+    }
+}
+
+void csw_mlp_scale_gradient(csw_mlp *mlp, float factor) {
+    for (int i = 0, size = mlp->state->size; i < size; i++)
+        mlp->gradient[i] *= factor;
+}
+
+void csw_mlp_ascend(csw_mlp *mlp, double rate) {
+    const double beta1 = 0.9, beta2 = 0.99;
+    csw_mlp_state *state = mlp->state;
+    /* A batch with a rare, huge term would fill Adam's moments for hundreds of steps. */
+    const double norm = sqrt((double)mlp->kernel->dot(state->size, mlp->gradient, mlp->gradient));
+    const double allowed = state->typical_norm > 0 ? fmin(norm, 5 * state->typical_norm) : norm;
+    state->steps++;
+    state->typical_norm += (allowed - state->typical_norm) / fmin(state->steps, 20);
+    const csw_adam_step step = {.rate = rate * sqrt(1 - pow(beta2, state->steps)) /
+                                        (1 - pow(beta1, state->steps)),
+                                .beta1 = beta1,
+                                .beta2 = beta2,
+                                .epsilon = 1e-9F,
+                                .scale = norm > allowed ? -allowed / norm : -1};
+    mlp->kernel->adam(state->size, &step, mlp->parameters, mlp->gradient, mlp->mean, mlp->square);
+    state->transposed_fresh = false;
+}
