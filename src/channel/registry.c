@@ -11,7 +11,8 @@
     X(mimo)                                                                                        \
     X(gaussian_mac)                                                                                \
     X(optical_mac)                                                                                 \
-    X(formula)
+    X(formula)                                                                                     \
+    X(plugin)
 
 #define DECLARE(name) extern const csw_channel_type csw_channel_##name;
 CHANNELS(DECLARE)

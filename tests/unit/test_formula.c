@@ -1,9 +1,8 @@
 #include "base/stats.h"
-#include "support.h"
+#include "custom_support.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
-#include <string.h>
 
 enum { FORMULA_LINE = 7 };
 
@@ -12,22 +11,6 @@ static csw_config *formula(const char *y, const char *settings) {
         test_config(csw_arena_printf(test_arena, "channel.name=formula %s", settings));
     csw_config_set(config, "channel.y", &y, 1, FORMULA_LINE);
     return config;
-}
-
-static double draw(const csw_channel *channel, csw_rng *rng, double x) {
-    double y;
-    channel->sampler.sample(channel->sampler.self, rng, 1, &x, &y);
-    return y;
-}
-
-static csw_error refusal(csw_config *config) {
-    csw_error error = {0};
-    csw_channel *channel;
-    csw_status status = csw_channel_resolve(config, &error);
-    if (status == CSW_OK)
-        status = csw_channel_create(config, &channel, &error);
-    ck_assert_int_eq(status, CSW_BAD_INPUT);
-    return error;
 }
 
 #define NORMAL "channel.noise.z=normal "
@@ -42,7 +25,7 @@ START_TEST(a_batch_equals_the_built_in_channel_row_by_row) {
         x[i] = 3 * sin(i);
     typed->sample(typed->self, &rng, 100, x, y);
     for (int i = 0; i < 100; i++)
-        ck_assert_double_eq(y[i], draw(built_in, &copy, x[i]));
+        ck_assert_double_eq(y[i], test_draw(built_in, &copy, x[i]));
     ck_assert_double_eq(typed->constraint[0].peak, 3);
     ck_assert(!typed->constraint[0].nonnegative);
 }
@@ -69,7 +52,7 @@ START_TEST(formulas_mean_what_they_say) {
         /* The choice keeps the probe away from log(0). */
         const char *text = csw_arena_printf(test_arena, "x > 1 ? (%s) : a * z", cases[i].text);
         const double y =
-            draw(test_channel(formula(text, NORMAL PEAK "channel.constants.a=0")), &rng, 2);
+            test_draw(test_channel(formula(text, NORMAL PEAK "channel.constants.a=0")), &rng, 2);
         ck_assert_msg(fabs(y - cases[i].at_two) < 1e-13, "%s is %.17g", cases[i].text, y);
     }
 }
@@ -92,7 +75,7 @@ START_TEST(each_noise_has_its_documented_law) {
             formula("z", csw_arena_printf(test_arena, PEAK "channel.noise.z=%s", laws[k].name)));
         csw_stats half = {0}, two = {0};
         for (int i = 0; i < 20000; i++) {
-            const double y = draw(channel, &rng, 1);
+            const double y = test_draw(channel, &rng, 1);
             csw_stats_add(&half, y < 0.5);
             csw_stats_add(&two, y < 2);
         }
@@ -104,8 +87,10 @@ START_TEST(each_noise_has_its_documented_law) {
 START_TEST(the_order_of_the_noises_changes_nothing) {
     csw_rng rng = csw_rng_stream(4, 0), copy = rng;
     ck_assert_double_eq(
-        draw(test_channel(formula("h*x + z", PEAK NORMAL "channel.noise.h=rayleigh")), &rng, 1),
-        draw(test_channel(formula("h*x + z", PEAK "channel.noise.h=rayleigh " NORMAL)), &copy, 1));
+        test_draw(test_channel(formula("h*x + z", PEAK NORMAL "channel.noise.h=rayleigh")), &rng,
+                  1),
+        test_draw(test_channel(formula("h*x + z", PEAK "channel.noise.h=rayleigh " NORMAL)), &copy,
+                  1));
 }
 
 START_TEST(only_a_whole_form_is_whole) {
@@ -169,14 +154,13 @@ static const struct {
 };
 
 START_TEST(a_fault_is_named_on_its_line) {
-    const csw_error error = refusal(formula(faults[_i].y, faults[_i].settings));
-    ck_assert_msg(strstr(error.message, faults[_i].cause), "%s", error.message);
-    ck_assert_int_eq(error.line, faults[_i].line);
+    const int line = test_refusal(formula(faults[_i].y, faults[_i].settings), faults[_i].cause);
+    ck_assert_int_eq(line, faults[_i].line);
 }
 
 START_TEST(a_very_long_formula_is_refused) {
     const char *text = csw_arena_printf(test_arena, "x + z + %02000d", 1);
-    ck_assert_ptr_nonnull(strstr(refusal(formula(text, NORMAL PEAK)).message, "longer than"));
+    test_refusal(formula(text, NORMAL PEAK), "longer than");
 }
 
 void add_tests(TCase *tests) {
