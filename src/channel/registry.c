@@ -12,7 +12,9 @@
     X(gaussian_mac)                                                                                \
     X(optical_mac)                                                                                 \
     X(formula)                                                                                     \
-    X(plugin)
+    X(plugin)                                                                                      \
+    X(dmc)                                                                                         \
+    X(samples)
 
 #define DECLARE(name) extern const csw_channel_type csw_channel_##name;
 CHANNELS(DECLARE)
