@@ -11,17 +11,18 @@ enum { MOST_NAMES = 64 };
 /* A noise is drawn by one of our own functions, or by one of GSL's at scale 1. */
 typedef struct {
     const char *name;
+    double tails[2]; /* one draw in 10^8 lies beyond each: a sweep meets them */
     double (*draw)(csw_rng *rng);
     double (*draw_scaled)(const gsl_rng *rng, double scale);
 } noise_law;
 
 static const noise_law noise_laws[] = {
-    {"normal", .draw = csw_rng_normal},
-    {"uniform", .draw = csw_rng_uniform},
-    {"laplace", .draw_scaled = gsl_ran_laplace},
-    {"cauchy", .draw_scaled = gsl_ran_cauchy},
-    {"exponential", .draw_scaled = gsl_ran_exponential},
-    {"rayleigh", .draw_scaled = gsl_ran_rayleigh},
+    {"normal", {-5.6, 5.6}, .draw = csw_rng_normal},
+    {"uniform", {1e-8, 1 - 1e-8}, .draw = csw_rng_uniform},
+    {"laplace", {-17.7, 17.7}, .draw_scaled = gsl_ran_laplace},
+    {"cauchy", {-3.2e7, 3.2e7}, .draw_scaled = gsl_ran_cauchy},
+    {"exponential", {1e-8, 18.4}, .draw_scaled = gsl_ran_exponential},
+    {"rayleigh", {1.4e-4, 6.07}, .draw_scaled = gsl_ran_rayleigh},
 };
 
 static const csw_param noise_param = {
@@ -52,6 +53,17 @@ static void sample(void *self, csw_rng *rng, int n, const double *x, double *y) 
             const noise_law *law = &f->laws[k];
             f->variables[1 + k].value = law->draw ? law->draw(rng) : law->draw_scaled(&view, 1);
         }
+        y[i] = csw_expression_value(&f->expression);
+    }
+}
+
+/* For the probe: each row has one noise far in a tail. */
+static void sample_tails(void *self, csw_rng *rng, int n, const double *x, double *y) {
+    formula *f = self;
+    for (int i = 0; i < n; i++) {
+        sample(self, rng, 1, &x[i], &y[i]);
+        const int k = csw_rng_below(rng, f->noises);
+        f->variables[1 + k].value = f->laws[k].tails[csw_rng_below(rng, 2)];
         y[i] = csw_expression_value(&f->expression);
     }
 }
@@ -107,9 +119,15 @@ static csw_status build(csw_channel *channel, const csw_config *config, csw_aren
     channel->sampler.y_whole = f->expression.whole;
 
     csw_probe probe;
-    CSW_TRY(csw_probe_draw(&probe, scratch, &channel->sampler, subject,
-                           csw_config_line(config, "channel.y"), error));
-    if (!f->noises && f->variables[0].used && !f->expression.whole)
+    const int line = csw_config_line(config, "channel.y");
+    CSW_TRY(csw_probe_draw(&probe, scratch, &channel->sampler, subject, line, error));
+    csw_sampler tails = channel->sampler;
+    tails.sample = sample_tails;
+    if (f->noises)
+        return csw_probe_draw(
+            &probe, scratch, &tails,
+            csw_arena_printf(scratch, "with a noise far in its tail, %s", subject), line, error);
+    if (f->variables[0].used && !f->expression.whole)
         return CSW_REJECT(error, config, "channel.y",
                           "%s has no noise, so its capacity is infinite unless it takes few "
                           "values: add a noise, or put it inside round(...)",

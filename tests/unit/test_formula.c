@@ -140,6 +140,7 @@ static const struct {
     {"1/(3 - x) + z", NORMAL PEAK, "an infinite y at x = 3,", FORMULA_LINE},
     {"log(x) + z", NORMAL PEAK "channel.nonnegative=true", "infinite y at x = 0,", FORMULA_LINE},
     {"sqrt(9 - x^2) + z", NORMAL "channel.power=1", "NaN at x = 3.125", FORMULA_LINE},
+    {"x + sqrt(5 + z)", NORMAL PEAK, "with a noise far in its tail", FORMULA_LINE},
     {"2*x", PEAK, "has no noise", FORMULA_LINE},
     {"x", NORMAL PEAK, "does not use the noise 'z'", 1},
     {"x + z", NORMAL PEAK "channel.constants.a=1", "does not use the constant 'a'", 1},
