@@ -49,6 +49,7 @@ double csw_rng_normal(csw_rng *rng) {
 }
 
 double csw_rng_poisson(csw_rng *rng, double mean) {
-    const gsl_rng view = csw_rng_gsl(rng);
+    csw_rng own = csw_rng_split(rng); /* the number of draws varies, and must shift no later one */
+    const gsl_rng view = csw_rng_gsl(&own);
     return gsl_ran_poisson(&view, mean);
 }

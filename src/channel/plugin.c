@@ -31,12 +31,10 @@ static double draw_normal(csw_random *random) {
 static double draw_poisson(csw_random *random, double mean) {
     if (!(mean >= 0) || isinf(mean))
         return NAN;
-    /* The number of draws depends on the mean, and must not shift the row's later noise. */
-    csw_rng own = csw_rng_split(&((source *)random)->rng);
     /* GSL counts in 32 bits. Past this mean the normal law is within 1e-10 nats. */
     if (mean > 1e9)
-        return round(mean + sqrt(mean) * csw_rng_normal(&own));
-    return csw_rng_poisson(&own, mean);
+        return round(mean + sqrt(mean) * draw_normal(random));
+    return csw_rng_poisson(&((source *)random)->rng, mean);
 }
 
 static uint64_t draw_bits(csw_random *random) {
