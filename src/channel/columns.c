@@ -46,17 +46,28 @@ static int numbered(const char *name) {
     return digits && digits < 8 && !name[digits + 1] ? (int)strtol(name + 1, NULL, 10) - 1 : ABSENT;
 }
 
+/* A row of numbers is data, even if it holds the names "1" and "2", unless it is the 0, 1, 2 with
+   which pandas heads a table. */
+static bool is_data(const csw_csv *csv, const csw_csv_row *row) {
+    bool counts = row == csv->row;
+    for (int j = 0; j < row->used; j++) {
+        const double value = csw_csv_value(csw_csv_cell(csv, row, j));
+        if (isnan(value))
+            return false;
+        counts &= value == j;
+    }
+    return !counts;
+}
+
 static csw_status reject_name(const csw_csv *csv, const csw_csv_row *header, const char *name,
                               csw_error *error) {
     csw_nearest nearest = {.typed = name};
-    bool only_numbers = true;
     for (int j = 0; j < header->used; j++) {
         const char *cell = csw_csv_cell(csv, header, j);
-        only_numbers &= !isnan(csw_csv_value(cell));
         if (*cell)
             csw_nearest_offer(&nearest, cell);
     }
-    if (only_numbers)
+    if (is_data(csv, header))
         return CSW_CSV_REJECT(error, csv, header->line,
                               "there is no column '%s': with no header, the columns are V1, V2 "
                               "and so on",
@@ -106,7 +117,10 @@ static csw_status find_numbered(const csw_csv *csv, const char *const *names, in
                                 int *column, const csw_csv_row **data, csw_error *error) {
     int widest = 0;
     for (int k = 0; k < count; k++) {
-        column[k] = numbered(names[k]);
+        column[k] = numbered(names[k]) - csv->margin;
+        if (column[k] < 0)
+            return CSW_FAIL(error, CSW_BAD_INPUT, "%s: the column %s is empty", csv->path,
+                            names[k]);
         widest = column[k] > column[widest] ? k : widest;
     }
     for (*data = csv->row; *data < csv->row + csv->rows; ++*data) {
@@ -131,7 +145,7 @@ csw_status csw_columns_find(const csw_csv *csv, const char *const *names, int co
         return find_numbered(csv, names, count, column, data, error);
     const int shift = has_row_names(csv, header);
     for (int k = 0; k < count; k++) {
-        if (column[k] == ABSENT)
+        if (column[k] == ABSENT || is_data(csv, header))
             return reject_name(csv, header, names[k], error);
         if (column[k] == TWICE)
             return CSW_CSV_REJECT(error, csv, header->line, "two columns are named '%s'", names[k]);

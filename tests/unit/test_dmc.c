@@ -46,6 +46,38 @@ START_TEST(every_form_gives_the_same_matrix) {
     ck_assert_str_eq(channel->sampler.constraint[0].label_names[1], forms[_i].second_name);
 }
 
+/* Sixteenths, so that zeros and ones are common and every sum is exact. */
+START_TEST(a_random_matrix_in_a_random_form_reads_back) {
+    csw_rng rng = csw_rng_stream(7, _i);
+    const int inputs = 2 + csw_rng_below(&rng, 4), outputs = 3 + csw_rng_below(&rng, 3);
+    const char separator = ",;\t "[csw_rng_below(&rng, 4)];
+    const bool comma = strchr(";\t", separator) && csw_rng_below(&rng, 2);
+    const bool named = csw_rng_below(&rng, 2), header = csw_rng_below(&rng, 2);
+    const char *end = (const char *[]){"\n", "\r\n", "\r", "\n\n"}[csw_rng_below(&rng, 4)];
+    const char *text = csw_rng_below(&rng, 2) ? "The second run, as measured; final\n" : "";
+    for (int y = -named; header && y < outputs; y++)
+        text = y + 1 < outputs ? csw_arena_printf(test_arena, "%sy%d%c", text, y, separator)
+                               : csw_arena_printf(test_arena, "%slast%s", text, end);
+    double matrix[25];
+    for (int x = 0; x < inputs; x++) {
+        char row[128];
+        int length = named ? sprintf(row, "\"in %d\"%c", x, separator) : 0;
+        for (int y = 0, left = 16; y < outputs; y++) {
+            const int share = y + 1 < outputs ? csw_rng_below(&rng, left + 1) : left;
+            left -= share;
+            matrix[x * outputs + y] = share / 16.0;
+            length += sprintf(row + length, "%g%c", share / 16.0, separator);
+        }
+        row[length - 1] = '\0';
+        for (char *point = row; comma && (point = strchr(point, '.'));)
+            *point = ',';
+        text = csw_arena_printf(test_arena, "%s%s%s", text, row, end);
+    }
+    const csw_channel *channel = dmc(text, "");
+    ck_assert(channel->sampler.constraint[0].labels == inputs && channel->law.outputs == outputs);
+    ck_assert_mem_eq(channel->law.matrix, matrix, sizeof(double) * inputs * outputs);
+}
+
 START_TEST(a_row_of_zeros_and_ones_is_an_input) {
     const char *texts[] = {"1,0,0\n0,1,0\n0,0,1\n", "0,1,0\n0,0,1\n0,1,0\n",
                            "y0,y1\n0,1\n1,0\n0.5,0.5\n", "0,1,2\n0,1,0\n1,0,0\n0,0,1\n",
@@ -125,6 +157,7 @@ START_TEST(a_fault_is_named) {
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_form_gives_the_same_matrix, 0, CSW_LENGTH(forms));
+    tcase_add_loop_test(tests, a_random_matrix_in_a_random_form_reads_back, 0, 200);
     tcase_add_test(tests, a_row_of_zeros_and_ones_is_an_input);
     tcase_add_test(tests, draws_follow_the_matrix);
     tcase_add_test(tests, costs_come_from_a_list_or_a_column);

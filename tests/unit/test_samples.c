@@ -30,6 +30,7 @@ static const struct {
     {"# dose and a by cell\n# dose a\n", "5.0e-01 @.5e+00\n1.0e+01 -@.0e+00\n", COLUMNS},
     {"#dose,a\n", "0.5,@.5\n10,-@\n", COLUMNS},
     {"", "   5.0e-01   @.5\n   1.0e+01  -@\n", "channel.x=V1 channel.y=[V2]"},
+    {"", ",0.5,@.5\n,10,-@\n", "channel.x=V2 channel.y=[V3]"},
     {"0,1\n", "0.5,@.5\n10,-@\n", "channel.x=0 channel.y=[1]"},
     {"dosé,A,a\n", "0.5,7,@.5\n10,7,-@\n", "channel.x=dosé channel.y=[a]"},
 };
@@ -91,6 +92,8 @@ static const struct {
     {"Title\ndoes,a\n", BODY, COLUMNS,
      ":2: the header has no column 'dose'; the nearest is 'does'"},
     {"", "1,@\n2,@\n", COLUMNS, "the columns are V1, V2"},
+    {"", "1,@\n2,@\n", "channel.x=1 channel.y=[2]", "the columns are V1, V2"},
+    {"", ",p,@\n,q,@\n", "channel.x=V1 channel.y=[V3]", "the column V1 is empty"},
     {"", BODY, "channel.x=V1 channel.y=[V3]", "no row that reaches V3"},
     {"dose,a,a\n", "p,1,1\n", COLUMNS, ":1: two columns are named 'a'"},
     {"dose,a\n", BODY, "channel.x=dose channel.y=[a,A]", "the column 'A' twice"},
