@@ -34,7 +34,7 @@ static csw_status read_row(dmc *d, csw_csv *csv, const csw_layout *layout, int i
     const csw_csv_row *row = &layout->row[input];
     double *next = d->matrix + input * d->outputs;
     for (int j = layout->named; j < layout->width; j++) {
-        const bool cost = j == layout->cost_column;
+        const bool cost = d->costs && j == layout->cost_column;
         double *value = cost ? &d->costs[input] : next++;
         CSW_TRY(csw_csv_number(csv, row, j, value, error));
         if (*value < 0)

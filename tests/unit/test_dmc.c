@@ -58,7 +58,7 @@ START_TEST(a_random_matrix_in_a_random_form_reads_back) {
     for (int y = -named; header && y < outputs; y++)
         text = y + 1 < outputs ? csw_arena_printf(test_arena, "%sy%d%c", text, y, separator)
                                : csw_arena_printf(test_arena, "%slast%s", text, end);
-    double matrix[25];
+    double matrix[25] = {0};
     for (int x = 0; x < inputs; x++) {
         char row[128];
         int length = named ? sprintf(row, "\"in %d\"%c", x, separator) : 0;
