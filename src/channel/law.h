@@ -10,6 +10,16 @@ typedef struct {
     double noise_sd;      /* in each dimension */
 } csw_linear;
 
+/* One row of H x. */
+static inline double csw_linear_mean(const csw_linear *linear, const double *x, int row) {
+    if (!linear->matrix)
+        return x[row];
+    double sum = 0;
+    for (int d = 0; d < linear->x_dim; d++)
+        sum += linear->matrix[row * linear->x_dim + d] * x[d];
+    return sum;
+}
+
 /* A shape of law whose integrals and tails the references know. */
 typedef enum {
     CSW_LAW_OTHER,

@@ -3,20 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-static double mean_output(const csw_linear *linear, const double *x, int row) {
-    if (!linear->matrix)
-        return x[row];
-    double sum = 0;
-    for (int d = 0; d < linear->x_dim; d++)
-        sum += linear->matrix[row * linear->x_dim + d] * x[d];
-    return sum;
-}
-
 static void sample(void *self, csw_rng *rng, int n, const double *x, double *y) {
     const csw_linear *linear = self;
     for (int i = 0; i < n; i++, x += linear->x_dim)
         for (int row = 0; row < linear->y_dim; row++)
-            *y++ = mean_output(linear, x, row) + linear->noise_sd * csw_rng_normal(rng);
+            *y++ = csw_linear_mean(linear, x, row) + linear->noise_sd * csw_rng_normal(rng);
 }
 
 static void pull_back(void *self, csw_rng *rng, int n, const double *x, const double *dy,
@@ -36,7 +27,7 @@ static double log_density(const void *self, const double *x, const double *y) {
     const csw_linear *linear = self;
     double squares = 0;
     for (int row = 0; row < linear->y_dim; row++) {
-        const double z = (y[row] - mean_output(linear, x, row)) / linear->noise_sd;
+        const double z = (y[row] - csw_linear_mean(linear, x, row)) / linear->noise_sd;
         squares += z * z;
     }
     return -squares / 2 - linear->y_dim * log(sqrt(2 * M_PI) * linear->noise_sd);

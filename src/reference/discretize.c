@@ -2,6 +2,7 @@
 #include "reference/model.h"
 #include "reference/sorted.h"
 
+#include <cblas.h>
 #include <gsl/gsl_integration.h>
 #include <math.h>
 #include <stdlib.h>
@@ -9,8 +10,37 @@
 
 enum { ORDER = 4, MOST_ATOMS = 1 << 20, MOST_OUTPUTS = 1 << 20 };
 
+#define MOST_ERROR 1e-4    /* nats */
 #define NEGLIGIBLE 1e-14   /* the probability of a piece that is left out */
 #define GAUSSIAN_REACH 7.0 /* standard deviations */
+
+static bool is_integrable(const csw_distribution *input, int dim) {
+    if (input->kind == CSW_OPAQUE || input->dim != dim || (input->kind == CSW_PIECES && dim > 1))
+        return false;
+    if (input->kind == CSW_GAUSSIAN)
+        return isfinite(input->variance) && input->variance >= 0;
+    double total = 0;
+    for (int k = 0; k < input->count; k++)
+        total += input->probability[k] >= 0 ? input->probability[k] : NAN;
+    for (int i = 0; i < input->count * dim; i++)
+        if (!isfinite(input->high[i] - input->low[i]) || input->high[i] < input->low[i])
+            return false;
+    return fabs(total - 1) < 1e-4;
+}
+
+bool csw_distribution_normalize(csw_arena *arena, const csw_distribution *input, int dim,
+                                csw_distribution *exact) {
+    if (!is_integrable(input, dim))
+        return false;
+    *exact = *input;
+    if (input->kind != CSW_GAUSSIAN) {
+        double *probability = CSW_NEW(arena, double, input->count);
+        cblas_daxpy(input->count, 1 / cblas_dasum(input->count, input->probability, 1),
+                    input->probability, 1, probability, 1);
+        exact->probability = probability;
+    }
+    return true;
+}
 
 typedef struct {
     const csw_model *model;
@@ -40,10 +70,13 @@ static double gaussian_density(const csw_distribution *input, double x) {
 
 static double panel_width(const builder *b, double x) {
     const csw_law *law = &b->model->channel->law;
-    const double scale = b->model->scale(b->model, x);
+    /* A density that was hard to integrate over y has kinks in x too. */
+    const double scale = b->model->scale(b->model, x) / (b->model->error > 1e-6 ? 4 : 1);
     if (b->input->kind == CSW_GAUSSIAN)
         return fmin(scale, sqrt(b->input->variance) / 2);
-    /* The entropy of a count goes as -rate ln(rate) near 0. */
+    /* The entropy of a count goes as -rate ln(rate) near 0, and an unknown law may be one. */
+    if (law->family == CSW_LAW_OTHER)
+        return fmin(scale, x - b->model->low + 1e-4 * scale);
     return law->family == CSW_LAW_POISSON ? fmin(scale, x + law->dark + 1e-7) : scale;
 }
 
@@ -117,13 +150,15 @@ static double *move_to_arena(csw_arena *arena, double *values, int count) {
 const csw_model *csw_model_discretize(csw_arena *arena, const csw_channel *channel,
                                       const csw_distribution *input, csw_atoms *atoms) {
     const int labels = channel->sampler.constraint[0].labels;
+    if (input->dim > 1 && channel->law.family != CSW_LAW_FADING)
+        return NULL;
     double low, high;
     find_range(input, &low, &high);
     if (labels && (input->kind != CSW_ATOMS || low < 0 || high > labels - 1))
         return NULL;
     builder b = {.model = csw_model_create(arena, channel, low, high, MOST_OUTPUTS),
                  .input = input};
-    if (!b.model)
+    if (!b.model || b.model->error > MOST_ERROR)
         return NULL;
     b.rule = gsl_integration_glfixed_table_alloc(ORDER);
     if (input->kind != CSW_GAUSSIAN)

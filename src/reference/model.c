@@ -10,7 +10,7 @@
 #include <math.h>
 
 #define STEP 0.25
-#define REACH 8.0 /* standard deviations, beyond which a Gaussian has mass 1e-15 */
+#define REACH CSW_MODEL_REACH
 
 static void open_row(const csw_model *model, csw_row *row, double first, double end) {
     row->first = (int)csw_clamp(first, 0, model->outputs);
@@ -18,12 +18,12 @@ static void open_row(const csw_model *model, csw_row *row, double first, double 
     row->own = 0;
 }
 
-static void open_row_between(const csw_model *model, csw_row *row, double low, double high) {
+void csw_row_open_between(const csw_model *model, csw_row *row, double low, double high) {
     open_row(model, row, csw_sorted_rank(model->node, model->outputs, low),
              csw_sorted_rank(model->node, model->outputs, high));
 }
 
-static void set_mass(csw_row *row, int j, double log_mass) {
+void csw_row_set(csw_row *row, int j, double log_mass) {
     row->mass[j] = log_mass > -600 ? exp(log_mass) : 0;
     if (row->mass[j] > 0)
         row->own += row->mass[j] * log_mass;
@@ -54,7 +54,7 @@ static void gaussian_row(const csw_model *model, double x, csw_row *row) {
     open_row(model, row, ceil((centre - REACH) / STEP), ceil((centre + REACH) / STEP));
     for (int j = 0; j < row->count; j++) {
         const double z = (row->first + j) * STEP - centre;
-        set_mass(row, j, log(STEP / sqrt(2 * M_PI)) - z * z / 2);
+        csw_row_set(row, j, log(STEP / sqrt(2 * M_PI)) - z * z / 2);
     }
 }
 
@@ -63,6 +63,8 @@ static bool make_gaussian(csw_model *model, int most_outputs) {
     model->row = gaussian_row;
     model->scale = noise_scale;
     model->start = model->low / sd - REACH;
+    const double high = model->high / sd; /* r is a Laplace law of this scale */
+    model->far_divergence = log(2 * high) + 1 + 1 / high - log(2 * M_PI * M_E) / 2;
     return set_outputs(model, (model->high / sd + REACH - model->start) / STEP + 2, most_outputs);
 }
 
@@ -71,7 +73,7 @@ static bool make_gaussian(csw_model *model, int most_outputs) {
 
 static void ring_row(const csw_model *model, double x, csw_row *row) {
     const double radius = x / noise_scale(model, x);
-    open_row_between(model, row, radius - REACH - 0.5, radius + REACH + 0.5);
+    csw_row_open_between(model, row, radius - REACH - 0.5, radius + REACH + 0.5);
     row->own = -log(2 * M_PI * M_E);
     for (int j = 0; j < row->count; j++) {
         const double y = model->node[row->first + j], log_area = model->log_weight[row->first + j];
@@ -93,6 +95,8 @@ static bool make_ring(csw_arena *arena, csw_model *model, int most_outputs) {
         node[j] = softplus(t, width);
         log_weight[j] = log(2 * M_PI * node[j] * STEP * logistic(t, width));
     }
+    const double high = model->high / noise_scale(model, 0); /* r falls as exp(-|y| / high) */
+    model->far_divergence = 2 * log(high) + M_SQRT2 / high;
     model->row = ring_row;
     model->scale = noise_scale;
     model->node = node;
@@ -125,11 +129,11 @@ static double poisson_index(double count) {
 
 static void poisson_row(const csw_model *model, double x, csw_row *row) {
     const double rate = x + model->channel->law.dark;
-    open_row_between(model, row, least_count(rate), most_count(rate));
+    csw_row_open_between(model, row, least_count(rate), most_count(rate));
     for (int j = 0; j < row->count; j++) {
         const double y = model->node[row->first + j];
         const double fall = y > 0 ? y * log1p((y - rate) / rate) - (y - rate) : rate;
-        set_mass(row, j, model->log_weight[row->first + j] - fall);
+        csw_row_set(row, j, model->log_weight[row->first + j] - fall);
     }
 }
 
@@ -148,6 +152,7 @@ static bool make_poisson(csw_arena *arena, csw_model *model, int most_outputs) {
         log_weight[j] = log1p(STEP * STEP * past / 2 * logistic(t - WHOLE_COUNTS, width)) +
                         csw_poisson_log_mass(node[j], node[j]);
     }
+    model->far_divergence = log1p(model->high + dark) + 1; /* r is geometric */
     model->row = poisson_row;
     model->scale = poisson_scale;
     model->node = node;
@@ -172,12 +177,13 @@ static void fading_row(const csw_model *model, double x, csw_row *row) {
              (centre + FADING_ABOVE) / FADING_STEP + 1);
     for (int j = 0; j < row->count; j++) {
         const double z = (row->first + j) * FADING_STEP - centre;
-        set_mass(row, j, log(FADING_STEP) + z - exp(z));
+        csw_row_set(row, j, log(FADING_STEP) + z - exp(z));
     }
 }
 
 static bool make_fading(csw_model *model, int most_outputs) {
     const double span = FADING_BELOW + log1p(model->high * model->high) + FADING_ABOVE;
+    model->far_divergence = 0; /* r is the row of `high` */
     model->row = fading_row;
     model->scale = fading_scale;
     return set_outputs(model, span / FADING_STEP + 2, most_outputs);
@@ -199,7 +205,7 @@ static void quantized_row(const csw_model *model, double x, csw_row *row) {
              csw_sorted_rank(law->thresholds, law->outputs - 1, x + REACH) + 1);
     for (int j = 0; j < row->count; j++) {
         const double cell = row->first + j;
-        set_mass(row, j, law->log_density(model->channel->sampler.self, &x, &cell));
+        csw_row_set(row, j, law->log_density(model->channel->sampler.self, &x, &cell));
     }
 }
 
@@ -207,7 +213,7 @@ static void matrix_row(const csw_model *model, double x, csw_row *row) {
     const double *mass = model->channel->law.matrix + (size_t)x * model->outputs;
     open_row(model, row, 0, model->outputs);
     for (int j = 0; j < row->count; j++)
-        set_mass(row, j, log(mass[j]));
+        csw_row_set(row, j, log(mass[j]));
 }
 
 static bool make(csw_arena *arena, csw_model *model, int most_outputs) {
@@ -224,12 +230,15 @@ static bool make(csw_arena *arena, csw_model *model, int most_outputs) {
         return make_fading(model, most_outputs);
     case CSW_LAW_QUANTIZED:
         model->outputs = law->outputs;
+        if (model->low <= law->thresholds[0] - REACH &&
+            model->high >= law->thresholds[law->outputs - 2] + REACH)
+            model->far_divergence = -INFINITY;
         model->row = quantized_row;
         model->scale = quantized_scale;
         return true;
     default:
         if (!law->matrix)
-            return false;
+            return csw_model_probe(arena, model, most_outputs);
         model->outputs = law->outputs;
         model->row = matrix_row;
         return true;
@@ -239,8 +248,17 @@ static bool make(csw_arena *arena, csw_model *model, int most_outputs) {
 const csw_model *csw_model_create(csw_arena *arena, const csw_channel *channel, double low,
                                   double high, int most_outputs) {
     csw_model *model = CSW_NEW(arena, csw_model, 1);
-    *model = (csw_model){.channel = channel, .low = low, .high = high};
+    *model = (csw_model){.channel = channel, .low = low, .high = high, .far_divergence = NAN};
     return isfinite(high - low) && make(arena, model, most_outputs) ? model : NULL;
+}
+
+double csw_model_cost(const csw_model *model, csw_cost cost, double x) {
+    const double point[2] = {x, 0};
+    return csw_constraint_cost(model->channel->sampler.constraint, cost, point);
+}
+
+csw_atoms csw_atoms_create(csw_arena *arena, int count) {
+    return (csw_atoms){count, CSW_NEW(arena, double, count), CSW_NEW(arena, double, count)};
 }
 
 csw_row csw_row_create(csw_arena *arena, const csw_model *model) {

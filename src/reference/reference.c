@@ -1,6 +1,10 @@
 #include "reference/reference.h"
 
+#include "reference/bounds.h"
 #include "reference/gaussian_noise.h"
+#include "reference/libraries.h"
+#include "reference/optical_mac.h"
+#include "reference/solver.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -35,15 +39,49 @@ static bool limits_only_power(const csw_constraint *constraint) {
            !constraint->nonnegative;
 }
 
+static void set_bounds(csw_reference *reference, csw_bounds bounds) {
+    reference->lower_nats = fmin(bounds.lower, bounds.upper);
+    reference->upper_nats = bounds.upper;
+    snprintf(reference->method, sizeof reference->method, "bounds");
+}
+
+static void bracket_one_user(const csw_channel *channel, csw_reference *reference) {
+    const csw_constraint *constraint = channel->sampler.constraint;
+    const csw_bounds bounds = csw_bounds_find(&channel->law, constraint);
+    const double level = csw_constraint_scale(constraint);
+    if (channel->law.family == CSW_LAW_LINEAR && !constraint->nonnegative && level < 1e-3) {
+        /* The bounds agree to 12 digits, and the lower one is that of two points or of one ring. */
+        set_bounds(reference, bounds);
+        reference->points = constraint->dim == 1 ? 2 : 1;
+        for (int i = 0; i < reference->points; i++) {
+            reference->position[i] = i + 1 < reference->points ? -level : level;
+            reference->probability[i] = 1.0 / reference->points;
+        }
+    } else if (csw_solver_run(channel, reference)) {
+        if (isfinite(bounds.upper))
+            reference->upper_nats = fmin(reference->upper_nats, bounds.upper);
+        if (!reference->points)
+            reference->lower_nats = fmax(reference->lower_nats, bounds.lower);
+    } else if (isfinite(bounds.upper)) {
+        set_bounds(reference, bounds);
+    }
+}
+
 void csw_reference_compute(const csw_channel *channel, csw_reference *reference) {
+    csw_libraries_prepare();
     *reference = (csw_reference){.lower_nats = NAN, .upper_nats = NAN, .gaussian_variance = NAN};
     const csw_constraint *constraint = channel->sampler.constraint;
     const double power = constraint->budget[CSW_COST_POWER];
-    if (channel->law.family == CSW_LAW_LINEAR && limits_only_power(constraint)) {
+    const bool linear = channel->law.family == CSW_LAW_LINEAR;
+    if (linear && limits_only_power(constraint)) {
         if (channel->sampler.users == 1)
             fill_water(channel->law.linear, power, reference);
         else
             set_exact(reference, "closed form",
                       log1p(power + constraint[1].budget[CSW_COST_POWER]) / 2);
+    } else if (channel->sampler.users == 1) {
+        bracket_one_user(channel, reference);
+    } else if (linear && constraint->nonnegative) {
+        set_bounds(reference, csw_optical_mac_bounds(channel));
     }
 }
