@@ -129,9 +129,10 @@ START_TEST(large_peaks_match_published_values) {
                             2.88487798029, 1e-6);
 }
 
+/* The counts from 9.5 on are from the same tables. */
 START_TEST(mass_points_appear_at_the_known_peaks) {
-    const double peaks[] = {1e-9, 1e-3, 1.66, 1.67, 2.9, 2.95};
-    const int points[] = {2, 2, 2, 3, 3, 4};
+    const double peaks[] = {1e-9, 1e-3, 1.66, 1.67, 2.9, 2.95, 9.5, 10.4, 11.1, 11.5};
+    const int points[] = {2, 2, 2, 3, 3, 4, 10, 11, 12, 13};
     const csw_reference *r = reference_of(CHANNEL("peak_awgn channel.peak=%g", peaks[_i]));
     ck_assert_int_eq(r->points, points[_i]);
     ck_assert_double_eq(r->position[0], -peaks[_i]);
@@ -304,7 +305,7 @@ START_TEST(extreme_levels_give_valid_brackets) {
         double lower = 0;
         for (int l = 0; l < CSW_LENGTH(levels) && levels[l] < 1e3 * most; l++) {
             const double level = fmin(levels[l], most), other = o ? fmin(1e12, most) : 1e-12;
-            if (o && level == most && strcmp(families[_i].level, "mean"))
+            if (o && level == most && strcmp(families[_i].level, "mean") != 0)
                 continue; /* solved rather than bounded, which takes seconds */
             const csw_channel *channel = member(_i, level, other);
             const csw_reference *r = reference_of(channel);
@@ -344,7 +345,7 @@ START_TEST(the_same_channel_gives_the_same_bits) {
 void add_tests(TCase *tests) {
     tcase_add_test(tests, brackets_match_an_independent_solver);
     tcase_add_test(tests, large_peaks_match_published_values);
-    tcase_add_loop_test(tests, mass_points_appear_at_the_known_peaks, 0, 6);
+    tcase_add_loop_test(tests, mass_points_appear_at_the_known_peaks, 0, 10);
     tcase_add_test(tests, closed_forms_lie_in_their_brackets);
     tcase_add_loop_test(tests, matrices_match_their_closed_forms, 0, 4);
     tcase_add_test(tests, the_largest_matrix_is_solved);
