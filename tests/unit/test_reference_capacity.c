@@ -178,6 +178,9 @@ START_TEST(matrices_match_their_closed_forms) {
     check_bracket(reference_of(&symmetric), M_LN2 - binary_entropy(e), 1e-9);
     check_bracket(reference_of(&erasure), (1 - e) * M_LN2, 1e-9);
     check_bracket(reference_of(&z), z_capacity(e), 1e-9);
+    const double labels[] = {1, 0};
+    const csw_distribution even = {CSW_ATOMS, 1, 2, labels, labels, (const double[]){0.5, 0.5}, 0};
+    ck_assert_double_eq_tol(csw_reference_input_mi(&erasure, &even), (1 - e) * M_LN2, 1e-14);
     symmetric.sampler.constraint->label_costs = (const double[]){2, 3};
     for (int step = 0; step < 8; step++) {
         symmetric.sampler.constraint->budget[CSW_COST_MEAN] = 2 + step / 8.0;
