@@ -172,7 +172,9 @@ static csw_atoms used_atoms(csw_arena *arena, const csw_weights *w) {
 /* The best places for the atoms that start at x, which is then scratch. May be NULL. */
 static const csw_weights *settle(csw_arena *arena, const csw_model *model, int count, double *x) {
     const csw_weights *best = weigh(arena, model, count, x);
-    const double size = best ? fmin(best->mi, 1) : 0;
+    if (!best)
+        return NULL;
+    const double size = fmin(best->mi, 1);
     double damping = 1e-5 * size;
     for (int turn = 0; turn < MOST_MOVES && damping < 10 * size; turn++) {
         count = move(arena, best, damping, x);
