@@ -16,6 +16,10 @@ bool csw_number_parse(const char *text, double *value) {
 
 csw_number csw_number_format(double value) {
     csw_number number;
+    if (fabs(value) < 1e15 && value == (long long)value) { /* the same text, several times sooner */
+        snprintf(number.text, sizeof number.text, "%lld", (long long)value);
+        return number;
+    }
     for (int digits = 15; digits <= 17; digits++) {
         snprintf(number.text, sizeof number.text, "%.*g", digits, value);
         if (strtod(number.text, NULL) == value)

@@ -1,0 +1,3 @@
+#include "base/version.h"
+
+const char csw_version[] = CSW_VERSION;
