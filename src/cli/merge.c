@@ -1,0 +1,87 @@
+#include "base/system.h"
+#include "cli/command.h"
+#include "cli/notice.h"
+#include "store/build.h"
+#include "store/lock.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* In the order of the sweep, however its jobs were shared out. */
+static csw_status write_union(const char *output, csw_results *const *sources, int count,
+                              csw_error *error) {
+    csw_plan *all = csw_plan_create(), *sorted = csw_plan_create();
+    for (int s = 0; s < count; s++) {
+        csw_plan_adopt(all, sources[s]->plan);
+        for (int i = 0; i < sources[s]->plan->jobs; i++)
+            csw_plan_adopt_job(all, sources[s]->plan, i);
+    }
+    int *order = csw_plan_order(all);
+    csw_plan_adopt(sorted, all);
+    for (int i = 0; i < all->jobs; i++)
+        csw_plan_adopt_job(sorted, all, order[i]);
+    const csw_union contents = csw_union_gather(sorted, sources, count);
+    const csw_status status = csw_build(output, &contents, error);
+    if (status == CSW_OK) {
+        int pending = 0;
+        for (int i = 0; i < sorted->jobs; i++)
+            pending += contents.outcome[i].status == CSW_PENDING;
+        if (contents.conflicts)
+            csw_notice("warning: for %s the files disagree, as different builds or kernels do; the "
+                       "earlier file's result is kept",
+                       csw_phrase_count(contents.conflicts, "job").text);
+        csw_notice_versions(
+            &(csw_results){.path = output, .plan = sorted, .outcome = contents.outcome});
+        csw_notice("%s: %s, %d pending", output, csw_phrase_count(sorted->jobs, "job").text,
+                   pending);
+    }
+    free(order);
+    csw_plan_free(sorted);
+    csw_plan_free(all);
+    return status;
+}
+
+static csw_status merge(const csw_arguments *a, const char *output, csw_error *error) {
+    csw_results **sources = CSW_NEW(a->arena, csw_results *, a->count + 1);
+    int count = 0;
+    csw_status status = CSW_OK;
+    if (access(output, F_OK) == 0) /* what it holds stays */
+        status = csw_notice_open(output, &sources[count++], error);
+    for (int i = 0; status == CSW_OK && i < a->count; i++)
+        status = csw_notice_open(a->operands[i], &sources[count++], error);
+    if (status == CSW_OK)
+        status = write_union(output, sources, count, error);
+    for (int s = 0; s < count; s++)
+        csw_results_free(sources[s]);
+    return status;
+}
+
+static int run(const csw_arguments *a, csw_error *error) {
+    if (!a->output)
+        return CSW_FAIL(error, CSW_BAD_INPUT,
+                        "merge needs -o ALL.h5 (see `capsweep merge --help`)");
+    const char *output = csw_path_resolve(a->arena, a->output);
+    if (!output)
+        return CSW_FAIL(error, CSW_FAILED, "cannot write %s: %s", a->output, strerror(errno));
+    struct rlimit files; /* every input stays open */
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    csw_lock *lock;
+    CSW_TRY(csw_lock_take(output, 1, &lock, error));
+    const csw_status status = merge(a, output, error);
+    csw_lock_release(lock);
+    return status;
+}
+
+const csw_command csw_merge_command = {
+    "merge",
+    "A.h5 B.h5 ... -o ALL.h5",
+    "Write the union of result files",
+    "A job that several hold counts once. If ALL.h5 exists, its results stay in it.",
+    1,
+    1 << 30,
+    "output",
+    run};

@@ -1,0 +1,46 @@
+#include "base/system.h"
+#include "cli/command.h"
+#include "cli/notice.h"
+#include "store/lock.h"
+#include "store/summary.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static int run(const csw_arguments *a, csw_error *error) {
+    const char *real = csw_path_resolve(a->arena, a->operands[0]);
+    csw_holder holder;
+    const bool running = real && csw_lock_held(real, &holder);
+    csw_results *results;
+    CSW_TRY(csw_notice_open(a->operands[0], &results, error));
+    csw_summary *summaries = csw_summarise(results->plan, results->outcome, results->bracket);
+    const csw_tally tally = csw_tally_count(results->plan, summaries);
+    free(summaries);
+    csw_results_free(results);
+    if (running)
+        printf("state       running on %s (process %ld on %s)\n",
+               csw_phrase_count(holder.ranks, "rank").text, holder.process, holder.host);
+    else
+        printf("state       %s\n", tally.count[CSW_PENDING] ? "stopped" : "complete");
+    printf("jobs        %d\n", tally.jobs);
+    for (int status = 0; status < CSW_STATUSES; status++)
+        printf("%-12s%d\n", csw_status_names[status], tally.count[status]);
+    printf("core-hours  %.3g spent, %.3g left\n", tally.seconds_spent / 3600,
+           tally.seconds_left / 3600);
+    const int ranks = running ? holder.ranks : a->ranks;
+    if (tally.count[CSW_PENDING])
+        printf("time left   about %s on %s\n",
+               csw_phrase_time(csw_tally_wall_seconds(&tally, ranks)).text,
+               csw_phrase_count(ranks, "rank").text);
+    return CSW_OK;
+}
+
+const csw_command csw_status_command = {
+    "status",
+    "OUT.h5",
+    "Count a result file's jobs, and estimate the time left",
+    "It works during a run, whose own number of ranks it then uses.",
+    1,
+    1,
+    "ranks",
+    run};

@@ -1,0 +1,201 @@
+#include "cli/summary.h"
+
+#include "base/stats.h"
+#include "cli/naming.h"
+#include "cli/notice.h"
+#include "store/summary.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { DECIMALS = 4 };
+
+typedef struct {
+    csw_results *results;
+    const csw_summary *summaries;
+    csw_naming naming;
+    csw_table *table;
+} report;
+
+static void add_names(const report *r, int row) {
+    const csw_setup *setup = &r->results->plan->setup[row];
+    const csw_point *point = &r->results->plan->point[setup->point];
+    csw_table_text(r->table, "channel", point->channel);
+    csw_table_text(r->table, "input", r->summaries[row].input);
+    csw_table_text(r->table, "estimator", setup->estimator);
+    csw_table_number(r->table, "snr_db", point->snr_db, -1);
+    csw_naming_add(&r->naming, r->table, row);
+}
+
+static void add_stored(csw_table *t, const csw_summary *s) {
+    const csw_job_status order[] = {CSW_DONE, CSW_PENDING, CSW_DIVERGED, CSW_CRASHED};
+    for (int i = 0; i < CSW_STATUSES; i++)
+        csw_table_number(t, csw_status_names[order[i]], s->count[order[i]], 0);
+#define ADD(name) csw_table_nats(t, #name, s->name##_nats, DECIMALS)
+    ADD(mean);
+    ADD(sd);
+    ADD(ci95_low);
+    ADD(ci95_high);
+    ADD(capacity_lower);
+    ADD(capacity_upper);
+    ADD(bias);
+    ADD(rmse);
+    ADD(input_mi);
+    ADD(estimator_error);
+    ADD(input_error);
+    ADD(rate1);
+    ADD(rate2);
+#undef ADD
+    csw_table_text(t, "flags", csw_flags_format(s->flags).text);
+    csw_table_number(t, "seconds", s->seconds, 1);
+}
+
+static void add_readable(csw_table *t, const csw_summary *s) {
+    csw_table_number(t, "done", s->count[CSW_DONE], 0);
+    for (int status = 0; status < CSW_STATUSES; status++)
+        if (status != CSW_DONE)
+            csw_table_number(t, csw_status_names[status],
+                             s->count[status] ? (double)s->count[status] : NAN, 0);
+    csw_table_nats(t, "estimate", s->mean_nats, DECIMALS);
+    csw_table_nats(t, "ci95", s->ci95_high_nats - s->mean_nats, DECIMALS);
+    /* A bracket that is wider than the last digit shows both its ends. */
+    const bool tight = s->capacity_upper_nats - s->capacity_lower_nats < 1e-4;
+    csw_table_nats(t, "capacity",
+                   tight ? (s->capacity_lower_nats + s->capacity_upper_nats) / 2 : NAN, DECIMALS);
+    csw_table_nats(t, "capacity_lower", tight ? NAN : s->capacity_lower_nats, DECIMALS);
+    csw_table_nats(t, "capacity_upper", tight ? NAN : s->capacity_upper_nats, DECIMALS);
+    csw_table_nats(t, "bias", s->bias_nats, DECIMALS);
+    csw_table_nats(t, "estimator_error", s->estimator_error_nats, DECIMALS);
+    csw_table_nats(t, "input_error", s->input_error_nats, DECIMALS);
+    csw_table_nats(t, "rate1", s->rate1_nats, DECIMALS);
+    csw_table_nats(t, "rate2", s->rate2_nats, DECIMALS);
+    csw_table_text(t, "flags", csw_flags_format(s->flags).text);
+}
+
+static bool has_jobs(const csw_summary *s) {
+    return s->count[CSW_PENDING] || s->count[CSW_DONE] || s->count[CSW_DIVERGED] ||
+           s->count[CSW_CRASHED];
+}
+
+static void add_summaries(const report *r, csw_units units) {
+    const csw_plan *plan = r->results->plan;
+    csw_table_note(
+        r->table,
+        "In %s. The estimate is the mean over the jobs done, and ci95 is half its 95%% interval.",
+        units.name);
+    for (int row = 0; row < plan->setups; row++) {
+        const csw_summary *s = &r->summaries[row];
+        if (!has_jobs(s))
+            continue;
+        add_names(r, row);
+        (csw_table_is_csv(r->table) ? add_stored : add_readable)(r->table, s);
+        csw_table_end_row(r->table);
+        if (!isnan(s->estimator_error_nats))
+            csw_table_note(r->table, "estimator_error = estimate - exact MI of the input; "
+                                     "input_error = that MI - capacity.");
+        if (!isnan(s->rate1_nats))
+            csw_table_note(r->table, "With two users, the estimate is the sum rate, rate1 = I(X1; "
+                                     "Y | X2) and rate2 = I(X2; Y | X1).");
+    }
+    for (int i = 0; i < plan->points; i++)
+        csw_naming_note(r->table, &plan->point[i]);
+}
+
+static double optimal_probability(const csw_bracket *bracket, const csw_reference *reference,
+                                  int label) {
+    for (int i = 0; i < bracket->points; i++)
+        if (reference->position[i] == label)
+            return reference->probability[i];
+    return bracket->points ? 0 : NAN;
+}
+
+/* Of one setup, from its jobs. */
+static csw_status add_labels(const report *r, int row, const int *jobs, int count,
+                             csw_result *result, csw_error *error) {
+    csw_results *results = r->results;
+    const int place = results->plan->setup[row].point;
+    const csw_point *point = &results->plan->point[place];
+    csw_stats shares[CSW_MAX_LABELS] = {{0}};
+    csw_reference reference;
+    CSW_TRY(csw_results_arrays(results, CSW_REFERENCE_ROW, place, &reference, error));
+    for (int i = 0; i < count; i++) {
+        const csw_outcome *outcome = &results->outcome[jobs[i]];
+        if (outcome->status != CSW_DONE || outcome->points != point->labels)
+            continue;
+        CSW_TRY(csw_results_arrays(results, CSW_JOB_ROW, jobs[i], result, error));
+        for (int k = 0; k < point->labels; k++)
+            csw_stats_add(&shares[k], result->point_probability[k]);
+    }
+    for (int k = 0; k < point->labels; k++) {
+        add_names(r, row);
+        csw_table_text(r->table, "label", results->plan->label[point->first_label + k].name);
+        csw_table_number(r->table, "probability", shares[k].count ? shares[k].mean : NAN, DECIMALS);
+        csw_table_number(r->table, "sd", sqrt(csw_stats_variance(&shares[k])), DECIMALS);
+        csw_table_number(r->table, "reference_probability",
+                         optimal_probability(&results->bracket[place], &reference, k), DECIMALS);
+        csw_table_end_row(r->table);
+    }
+    return CSW_OK;
+}
+
+static csw_status add_all_labels(const report *r, csw_arena *arena, csw_error *error) {
+    const csw_plan *plan = r->results->plan;
+    csw_result *result = CSW_NEW(arena, csw_result, 1);
+    int *order = csw_plan_order(plan);
+    csw_status status = CSW_OK;
+    for (int first = 0, end = 0; status == CSW_OK && first < plan->jobs; first = end) {
+        const int row = plan->job[order[first]].setup;
+        while (end < plan->jobs && plan->job[order[end]].setup == row)
+            end++;
+        if (plan->point[plan->setup[row].point].labels)
+            status = add_labels(r, row, order + first, end - first, result, error);
+    }
+    free(order);
+    csw_table_note(r->table, "The capacity-achieving probability of each label, as learned: mean "
+                             "and sd over the jobs done.");
+    return status;
+}
+
+csw_status csw_summary_print(csw_results *results, const csw_arguments *a, csw_error *error) {
+    const csw_plan *plan = results->plan;
+    const bool csv = a->format == CSW_FORMAT_CSV;
+    if (a->labels && !plan->labels)
+        return CSW_FAIL(error, CSW_BAD_INPUT, "no channel in %s has labelled inputs",
+                        results->path);
+    csw_summary *summaries = csw_summarise(plan, results->outcome, results->bracket);
+    report r = {results, summaries, csw_naming_choose(a->arena, plan, csv), NULL};
+    csw_status status = CSW_OK;
+    if (!a->labels) {
+        r.table = csw_table_create(a->format, a->units);
+        add_summaries(&r, a->units);
+        csw_table_finish(r.table);
+    }
+    if (a->labels || (plan->labels && !csv)) {
+        fputs(a->labels ? "" : "\n", stdout);
+        r.table = csw_table_create(a->format, a->units);
+        status = add_all_labels(&r, a->arena, error);
+        csw_table_finish(r.table);
+    }
+    free(summaries);
+    return status;
+}
+
+static int run(const csw_arguments *arguments, csw_error *error) {
+    csw_results *results;
+    CSW_TRY(csw_notice_open(arguments->operands[0], &results, error));
+    const csw_status status = csw_summary_print(results, arguments, error);
+    csw_results_free(results);
+    return status;
+}
+
+const csw_command csw_summary_command = {
+    "summary",
+    "OUT.h5",
+    "Print one row a configuration, across seeds",
+    "The error has two parts: estimate - input MI, and input MI - capacity.\nCSV has every figure, "
+    "at full precision. It works during a run.",
+    1,
+    1,
+    "units format labels",
+    run};

@@ -1,0 +1,76 @@
+#include "run/agenda.h"
+
+#include "plan/sweep.h"
+#include "store/build.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+bool csw_part_lacks(csw_part part, csw_job_status status) {
+    return status == CSW_PENDING || (part.retry_failed && status != CSW_DONE);
+}
+
+static bool belongs(csw_part part, const csw_results *skip, uint64_t id) {
+    const int row = skip ? csw_index_find(&skip->plan->job_index, id) : -1;
+    return (!part.count || id % part.count == (uint64_t)part.index) &&
+           (row < 0 || csw_part_lacks(part, skip->outcome[row].status));
+}
+
+csw_status csw_agenda_read(csw_agenda *a, const char *sweep, csw_part part, csw_error *error) {
+    csw_results *skip = NULL;
+    a->sweep = csw_plan_create();
+    CSW_TRY(csw_sweep_read(a->sweep, sweep, false, error));
+    if (part.skip)
+        CSW_TRY(csw_results_open(part.skip, &skip, error));
+    a->wanted = csw_plan_create();
+    csw_plan_adopt(a->wanted, a->sweep);
+    for (int i = 0; i < a->sweep->jobs; i++)
+        if (belongs(part, skip, a->sweep->job[i].id))
+            csw_plan_adopt_job(a->wanted, a->sweep, i);
+    csw_results_free(skip);
+    return CSW_OK;
+}
+
+csw_status csw_agenda_compare(csw_agenda *a, const char *output, csw_error *error) {
+    if (access(output, F_OK) == 0 || errno != ENOENT)
+        CSW_TRY(csw_results_open(output, &a->results, error));
+    const csw_plan *old = a->results ? a->results->plan : NULL;
+    a->next = csw_plan_create();
+    for (int i = 0; old && i < old->sweeps; i++)
+        csw_plan_add_sweep(a->next, old->sweep[i]);
+    csw_plan_adopt(a->next, a->wanted);
+    for (int i = 0; i < a->wanted->jobs; i++)
+        csw_plan_adopt_job(a->next, a->wanted, i);
+    for (int i = 0; old && i < old->jobs; i++)
+        if (a->results->outcome[i].status != CSW_PENDING)
+            csw_plan_adopt_job(a->next, old, i);
+    return CSW_OK;
+}
+
+static bool is_current(const csw_agenda *a) {
+    if (!a->results || a->results->damaged || a->results->plan->jobs != a->next->jobs)
+        return false;
+    for (int i = 0; i < a->next->jobs; i++)
+        if (csw_index_find(&a->results->plan->job_index, a->next->job[i].id) < 0)
+            return false;
+    return true;
+}
+
+csw_status csw_agenda_apply(csw_agenda *a, const char *output, csw_error *error) {
+    if (is_current(a))
+        return CSW_OK;
+    const csw_union contents = csw_union_gather(a->next, &a->results, a->results != NULL);
+    CSW_TRY(csw_build(output, &contents, error));
+    csw_plan_free(a->next);
+    csw_results_free(a->results);
+    a->next = NULL;
+    return csw_results_open(output, &a->results, error);
+}
+
+void csw_agenda_free(csw_agenda *a) {
+    csw_plan_free(a->next);
+    csw_results_free(a->results);
+    csw_plan_free(a->wanted);
+    csw_plan_free(a->sweep);
+    *a = (csw_agenda){0};
+}

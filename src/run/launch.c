@@ -1,0 +1,43 @@
+#include "run/launch.h"
+
+#include <mpi.h>
+#include <stdlib.h>
+
+static long number_in(const char *variable) {
+    const char *text = getenv(variable);
+    return text ? strtol(text, NULL, 10) : 0;
+}
+
+/* A batch script has SLURM_NTASKS too, so that proves nothing. */
+static bool one_of_several(void) {
+    if (getenv("OMPI_COMM_WORLD_SIZE"))
+        return false;
+    return number_in("SLURM_STEP_NUM_TASKS") > 1 || number_in("SLURM_PROCID") > 0 ||
+           number_in("PMI_SIZE") > 1;
+}
+
+static csw_status refuse(csw_error *error) {
+    return CSW_FAIL(
+        error, CSW_BAD_INPUT,
+        "several tasks were started, but MPI has not joined them, so each would run the "
+        "whole sweep: use `srun --mpi=pmix`, or the mpirun of the MPI that built capsweep");
+}
+
+csw_status csw_launch(bool separate, int *rank, int *ranks, csw_error *error) {
+    const bool several = !separate && one_of_several();
+    if (several && !getenv("PMIX_RANK") && !getenv("PMI_RANK"))
+        return refuse(error);
+    /* Alone, Open MPI would start a daemon and look for ssh. */
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    /* We use no shared file pointer, and each of Open MPI's ways to keep one leaves files or a held
+       semaphore behind after a kill. It needs one way to be loaded, but not to be chosen. */
+    setenv("OMPI_MCA_sharedfp", "sm", 0);
+    setenv("OMPI_MCA_sharedfp_sm_priority", "-1", 0);
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, rank);
+    MPI_Comm_size(MPI_COMM_WORLD, ranks);
+    if (!several || *ranks > 1)
+        return CSW_OK;
+    MPI_Finalize();
+    return refuse(error);
+}

@@ -1,0 +1,49 @@
+#include "store/union.h"
+
+static bool better(csw_job_status offered, csw_job_status held) {
+    return offered != CSW_PENDING && (held == CSW_PENDING || offered < held);
+}
+
+static void take_jobs(csw_union *u, csw_results *source) {
+    for (int i = 0; i < source->plan->jobs; i++) {
+        const int row = csw_index_find(&u->plan->job_index, source->plan->job[i].id);
+        if (row < 0)
+            continue;
+        const csw_outcome *offered = &source->outcome[i];
+        csw_outcome *held = &u->outcome[row];
+        u->conflicts += offered->status == CSW_DONE && held->status == CSW_DONE &&
+                        offered->estimate_nats != held->estimate_nats;
+        if (better(offered->status, held->status)) {
+            *held = *offered;
+            u->origin[CSW_JOB_ROW][row] = (csw_origin){source, i};
+        }
+    }
+}
+
+static void take_references(csw_union *u, csw_results *source) {
+    for (int i = 0; i < source->plan->points; i++) {
+        const int row = csw_index_find(&u->plan->point_index, source->plan->point[i].id);
+        if (row >= 0 && better(source->bracket[i].status, u->bracket[row].status)) {
+            u->bracket[row] = source->bracket[i];
+            u->origin[CSW_REFERENCE_ROW][row] = (csw_origin){source, i};
+        }
+    }
+}
+
+csw_union csw_union_gather(const csw_plan *plan, csw_results *const *sources, int count) {
+    csw_arena *arena = plan->arena;
+    csw_union u = {.plan = plan,
+                   .outcome = CSW_NEW(arena, csw_outcome, plan->jobs),
+                   .bracket = CSW_NEW(arena, csw_bracket, plan->points),
+                   .origin = {CSW_NEW(arena, csw_origin, plan->jobs),
+                              CSW_NEW(arena, csw_origin, plan->points)}};
+    for (int row = 0; row < plan->jobs; row++)
+        u.outcome[row] = csw_outcome_pending(plan->setup[plan->job[row].setup].input);
+    for (int row = 0; row < plan->points; row++)
+        u.bracket[row] = csw_bracket_pending();
+    for (int s = 0; s < count; s++) {
+        take_jobs(&u, sources[s]);
+        take_references(&u, sources[s]);
+    }
+    return u;
+}
