@@ -8,6 +8,7 @@ typedef struct {
 } csw_stats;
 
 void csw_stats_add(csw_stats *stats, double value);
+void csw_stats_add_all(csw_stats *stats, int n, const double *values); /* n >= 1 */
 /* Both are NaN with fewer than two values. */
 double csw_stats_variance(const csw_stats *stats);
 double csw_stats_stderr(const csw_stats *stats);

@@ -14,6 +14,7 @@ static csw_status create(csw_channel *channel, const csw_config *config, csw_err
     csw_linear_attach(channel, (csw_linear){.x_dim = dim, .y_dim = dim, .noise_sd = 1});
     channel->sampler.constraint[0] = csw_limits_read(config, dim, false);
     channel->sampler.constraint[0].budget[CSW_COST_POWER] *= dim;
+    channel->power_dims = dim;
     return CSW_OK;
 }
 

@@ -76,6 +76,7 @@ csw_status csw_channel_create(const csw_config *config, csw_channel **channel, c
     **channel =
         (csw_channel){.type = type_of(config),
                       .arena = arena,
+                      .power_dims = 1,
                       .sampler = {.x_dim = 1,
                                   .y_dim = 1,
                                   .users = 1,

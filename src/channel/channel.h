@@ -40,6 +40,7 @@ typedef struct {
     csw_sampler sampler;
     csw_law law;                          /* its functions take sampler.self */
     const csw_measurements *measurements; /* or NULL */
+    int power_dims;   /* the key `power` limits E|X|^2 over this many dimensions */
     const char *note; /* one line for the user, such as a count of dropped rows; or NULL */
 } csw_channel;
 

@@ -20,9 +20,19 @@ double csw_constraint_floor(const csw_constraint *constraint) {
     return constraint->nonnegative ? 0 : -constraint->peak;
 }
 
+double csw_constraint_fit(const csw_constraint *constraint, double peak, double mean,
+                          double power) {
+    return fmin(constraint->peak / peak, fmin(constraint->budget[CSW_COST_MEAN] / mean,
+                                              sqrt(constraint->budget[CSW_COST_POWER] / power)));
+}
+
 double csw_constraint_scale(const csw_constraint *constraint) {
-    return fmin(constraint->peak,
-                fmin(constraint->budget[CSW_COST_MEAN], sqrt(constraint->budget[CSW_COST_POWER])));
+    return csw_constraint_fit(constraint, 1, 1, 1);
+}
+
+double csw_constraint_flat_peak(const csw_constraint *constraint) {
+    const double dim = constraint->dim;
+    return csw_constraint_fit(constraint, 1, dim / (dim + 1), dim / (dim + 2));
 }
 
 bool csw_constraint_clamp(const csw_constraint *constraint, double *x) {

@@ -28,6 +28,10 @@ double csw_constraint_cost(const csw_constraint *constraint, csw_cost cost, cons
 double csw_constraint_floor(const csw_constraint *constraint);
 /* The largest norm that a constant input may have. */
 double csw_constraint_scale(const csw_constraint *constraint);
+/* The largest factor by which a law of this peak, mean norm and power may be scaled. */
+double csw_constraint_fit(const csw_constraint *constraint, double peak, double mean, double power);
+/* The largest norm of an input that is uniform on an interval or a ball. */
+double csw_constraint_flat_peak(const csw_constraint *constraint);
 /* Moves x to the nearest point that the peak and the sign allow, and says whether it moved. */
 bool csw_constraint_clamp(const csw_constraint *constraint, double *x);
 

@@ -17,4 +17,17 @@ typedef struct {
     double variance;
 } csw_distribution;
 
+typedef struct {
+    double mean;        /* E X, or E|X| for a vector */
+    double power, peak; /* E|X|^2 and the largest |X| */
+} csw_moments;
+
+/* Of atoms or pieces. */
+csw_moments csw_distribution_moments(const csw_distribution *distribution);
+
+/* E X^2 of a uniform law. */
+static inline double csw_piece_power(double low, double high) {
+    return (low * low + low * high + high * high) / 3;
+}
+
 #endif

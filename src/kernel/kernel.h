@@ -59,6 +59,11 @@ typedef struct {
      */
     void (*softmax)(int m, int n, const float *logits, const float *offset, float *p,
                     float *log_sum);
+    /* out[r][k] = height[k] - sum over d of sharpness[d][k] (v[r][d] - centre[d][k])^2, for
+       out[m][n]. `bells` holds height, then centre and sharpness for each of dim dimensions. */
+    void (*bells)(int m, int n, int dim, const float *v, const float *bells, float *out);
+    /* to += factor from. Any n. */
+    void (*add_scaled)(int n, float factor, const float *from, float *to);
     /* v = knee asinh(v / knee), in place, and its derivative unless slope is NULL. Any n. */
     void (*squash)(int n, float knee, float *v, float *slope);
     /* Updates the weights and both moments, and clears the gradient. */

@@ -193,6 +193,25 @@ static void softmax(int m, int n, const float *logits, const float *offset, floa
     }
 }
 
+static void bells(int m, int n, int dim, const float *v, const float *table, float *out) {
+    for (int r = 0; r < m; r++) {
+        for (int j = 0; j < n; j += LANES) {
+            vec sum = load(table + j);
+            for (int d = 0; d < dim; d++) {
+                const vec gap = v[r * dim + d] - load(table + (2 * d + 1) * n + j);
+                sum -= load(table + (2 * d + 2) * n + j) * gap * gap;
+            }
+            store(out + r * n + j, sum);
+        }
+    }
+}
+
+static void add_scaled(int n, float factor, const float *from, float *to) {
+    for (int i = 0; i < n; i += LANES)
+        store_some(to + i, n - i,
+                   load_some(to + i, n - i, 0) + factor * load_some(from + i, n - i, 0));
+}
+
 static void squash(int n, float knee, float *v, float *slope) {
     for (int i = 0; i < n; i += LANES) {
         const vec u = load_some(v + i, n - i, 0) * (1 / knee);
@@ -235,6 +254,8 @@ const csw_kernel TABLE(CSW_SIMD) = {
     .exp = exp_all,
     .log = log_all,
     .softmax = softmax,
+    .bells = bells,
+    .add_scaled = add_scaled,
     .squash = squash,
     .adam = adam,
 };

@@ -42,14 +42,13 @@ csw_encoder csw_encoder_create(csw_arena *arena, int dim, int most_knots, int pi
     return encoder;
 }
 
-void csw_encoder_fit(csw_encoder *encoder, int n, const double *values, int knots) {
+void csw_encoder_fit(csw_encoder *encoder, int n, const double *values) {
     for (int d = 0; d < encoder->dim; d++) {
         encoder->scale[d] = csw_scale_fit(n, values + d, encoder->dim, encoder->scratch);
         for (int i = 0; i < n; i++)
             encoder->scratch[i] = values[i * encoder->dim + d];
         encoder->first[d + 1] =
-            encoder->first[d] + csw_knots_fit(n, encoder->scratch,
-                                              csw_min(knots, encoder->most_knots),
+            encoder->first[d] + csw_knots_fit(n, encoder->scratch, encoder->most_knots,
                                               encoder->knots + encoder->first[d]);
     }
 }

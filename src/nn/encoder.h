@@ -14,9 +14,9 @@ typedef struct {
     double *knots, *scratch;
 } csw_encoder;
 
+/* With up to most_knots in each dimension; fewer than 2 give no bumps. */
 csw_encoder csw_encoder_create(csw_arena *arena, int dim, int most_knots, int pilot_rows);
-/* With up to `knots` in each dimension; fewer than 2 give no bumps. */
-void csw_encoder_fit(csw_encoder *encoder, int n, const double *values, int knots);
+void csw_encoder_fit(csw_encoder *encoder, int n, const double *values);
 /* Before a fit, the most that there can be. */
 int csw_encoder_features(const csw_encoder *encoder);
 

@@ -147,15 +147,15 @@ void csw_mlp_backward(csw_mlp *mlp, int rows, const float *d_output, csw_target 
         float *below = mlp->delta[l % 2];
         if (layer->stride == 1) {
             float unwanted[CSW_MAX_WIDTH], sum = 0;
-            if (target == CSW_INPUTS)
+            if (!(target & CSW_WEIGHTS))
                 memset(unwanted, 0, sizeof(float) * in.a_row);
             kernel->head_backward(rows, in.a_row, in.a, weights, delta,
-                                  target == CSW_WEIGHTS ? d_weights : unwanted, below);
-            for (int r = 0; target == CSW_WEIGHTS && r < rows; r++)
+                                  target & CSW_WEIGHTS ? d_weights : unwanted, below);
+            for (int r = 0; (target & CSW_WEIGHTS) && r < rows; r++)
                 sum += delta[r];
             *d_bias += sum;
         } else {
-            if (target == CSW_WEIGHTS) {
+            if (target & CSW_WEIGHTS) {
                 kernel->multiply(&(csw_product){layer->inputs, layer->stride, rows, in.a,
                                                 in.a_column, in.a_row, delta, d_weights, CSW_ADD,
                                                 NULL});
@@ -166,7 +166,7 @@ void csw_mlp_backward(csw_mlp *mlp, int rows, const float *d_output, csw_target 
                                                 layer->stride, 1, mlp->transposed + layer->weights,
                                                 below, CSW_MASK, in.a});
         }
-        for (int i = 0; l == 0 && target == CSW_INPUTS && i < layer->inputs; i++)
+        for (int i = 0; l == 0 && (target & CSW_INPUTS) && i < layer->inputs; i++)
             kernel->head_forward(rows, layer->stride, delta, weights + i * layer->stride, 0,
                                  mlp->input_gradient + (size_t)i * mlp->rows);
         delta = below;

@@ -74,8 +74,8 @@ static inline const float *csw_mlp_feature_gradient(const csw_mlp *mlp, int feat
 /* From mlp->input; returns [rows][stride]. */
 float *csw_mlp_forward(csw_mlp *mlp, int rows);
 
-/* What a backward pass is for: to add to mlp->gradient, or to fill mlp->input_gradient. */
-typedef enum { CSW_WEIGHTS, CSW_INPUTS } csw_target;
+/* What a backward pass is for: to add to mlp->gradient, to fill mlp->input_gradient, or both. */
+typedef enum { CSW_WEIGHTS = 1, CSW_INPUTS = 2 } csw_target;
 
 /* Follows the forward pass of the same rows. d_output is [rows][stride], and 0 in the padding. */
 void csw_mlp_backward(csw_mlp *mlp, int rows, const float *d_output, csw_target target);
