@@ -14,6 +14,7 @@
 typedef struct {
     csw_master m;
     csw_task *task;
+    csw_outbox *outbox;
     double *started; /* when each rank got its task; 0 if it is idle */
     int *idle, idlers;
     bool stopping, referenced, changed;
@@ -26,7 +27,7 @@ typedef struct {
 static void stop(farm *f) {
     for (int rank = 1; !f->stopping && rank < f->m.ranks; rank++)
         if (f->started[rank])
-            csw_message_send(rank, CSW_TAG_STOP, NULL, 0);
+            csw_message_send(f->outbox, rank, CSW_TAG_STOP, "", 0);
     f->stopping = true;
     f->m.worker->desk->stop = true;
 }
@@ -46,7 +47,7 @@ static void hand_out(farm *f) {
         f->idlers--;
         f->started[rank] = csw_clock_seconds();
         if (rank)
-            csw_message_send(rank, CSW_TAG_TASK, f->task, csw_task_size(f->task));
+            csw_message_send(f->outbox, rank, CSW_TAG_TASK, f->task, csw_task_size(f->task));
         else
             csw_worker_start(f->m.worker);
     }
@@ -152,6 +153,7 @@ csw_status csw_master_run(const csw_master *master, csw_error *error) {
     csw_arena *arena = csw_arena_create();
     farm f = {.m = *master,
               .task = CSW_NEW(arena, csw_task, 1),
+              .outbox = csw_outbox_create(master->ranks),
               .started = CSW_NEW(arena, double, master->ranks),
               .idle = CSW_NEW(arena, int, master->ranks),
               .changed = true, /* a killed run leaves the summary behind its jobs */
@@ -162,7 +164,8 @@ csw_status csw_master_run(const csw_master *master, csw_error *error) {
     work(&f);
     refresh(&f);
     for (int rank = 1; rank < master->ranks; rank++)
-        csw_message_send(rank, CSW_TAG_DISMISS, NULL, 0);
+        csw_message_send(f.outbox, rank, CSW_TAG_DISMISS, "", 0);
+    csw_outbox_free(f.outbox);
     csw_arena_free(arena);
     return f.status;
 }

@@ -13,7 +13,16 @@ typedef struct {
     csw_tag tag;
 } csw_envelope;
 
-void csw_message_send(int rank, csw_tag tag, const void *bytes, size_t size);
+/* Holds the last message to each rank below `ranks`. MPI_Send would spin until the sleeping
+ * receiver woke. */
+typedef struct csw_outbox csw_outbox;
+
+csw_outbox *csw_outbox_create(int ranks);
+/* Waits until everything has been delivered. */
+void csw_outbox_free(csw_outbox *outbox);
+/* Copies the bytes, and waits only for the previous message to that rank. */
+void csw_message_send(csw_outbox *outbox, int rank, csw_tag tag, const void *bytes, size_t size);
+
 /* Whether a message is waiting. */
 bool csw_message_peek(csw_envelope *envelope);
 void csw_message_receive(const csw_envelope *envelope, void *bytes);

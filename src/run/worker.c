@@ -83,7 +83,7 @@ bool csw_worker_wait(csw_worker *w, double seconds, csw_report *report) {
     return true;
 }
 
-static void see_through(csw_worker *w) {
+static void see_through(csw_worker *w, csw_outbox *outbox) {
     csw_report report;
     csw_envelope envelope;
     csw_worker_start(w);
@@ -93,15 +93,17 @@ static void see_through(csw_worker *w) {
             w->desk->stop = true;
         }
     }
-    csw_message_send(0, CSW_TAG_REPORT, &report, sizeof report);
+    csw_message_send(outbox, 0, CSW_TAG_REPORT, &report, sizeof report);
 }
 
 void csw_worker_serve(csw_worker *w) {
+    csw_outbox *outbox = csw_outbox_create(1);
     for (csw_envelope envelope = {.tag = CSW_TAG_STOP}; envelope.tag != CSW_TAG_DISMISS;) {
         for (const double since = csw_clock_seconds(); !csw_message_peek(&envelope);)
             csw_sleep(csw_message_nap(since, 0.05));
         csw_message_receive(&envelope, &w->desk->task);
         if (envelope.tag == CSW_TAG_TASK)
-            see_through(w);
+            see_through(w, outbox);
     }
+    csw_outbox_free(outbox);
 }
