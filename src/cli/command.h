@@ -2,7 +2,7 @@
 #ifndef CSW_COMMAND_H
 #define CSW_COMMAND_H
 
-#include "cli/table.h"
+#include "cli/sheet.h"
 #include "run/agenda.h"
 
 enum { CSW_EXIT_STOPPED = 75 };

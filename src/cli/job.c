@@ -45,29 +45,29 @@ static const char *label_of(const csw_job_view *job, int i) {
     return i < point->labels ? plan->label[point->first_label + i].name : "";
 }
 
-void csw_job_add_entry(const csw_job_view *job, csw_detail detail, int i, csw_table *t) {
+void csw_job_add_entry(const csw_job_view *job, csw_detail detail, int i, csw_sheet *t) {
     const csw_result *r = job->arrays;
     const int dim = i / CSW_HISTOGRAM_BINS, bin = i % CSW_HISTOGRAM_BINS;
     switch (detail) {
     case CSW_TRACES:
-        csw_table_number(t, "step", r->trace_step[i], 0);
-        csw_table_nats(t, "estimate", r->trace_estimate_nats[i], 4);
+        csw_sheet_number(t, "step", r->trace_step[i], 0);
+        csw_sheet_nats(t, "estimate", r->trace_estimate_nats[i], 4);
         break;
     case CSW_HISTOGRAMS:
-        csw_table_number(t, "dimension", dim, 0);
-        csw_table_number(t, "low", r->histogram_edges[dim][bin], 4);
-        csw_table_number(t, "high", r->histogram_edges[dim][bin + 1], 4);
-        csw_table_number(t, "probability", r->histogram_probability[dim][bin], 5);
+        csw_sheet_number(t, "dimension", dim, 0);
+        csw_sheet_number(t, "low", r->histogram_edges[dim][bin], 4);
+        csw_sheet_number(t, "high", r->histogram_edges[dim][bin + 1], 4);
+        csw_sheet_number(t, "probability", r->histogram_probability[dim][bin], 5);
         break;
     case CSW_MASS_POINTS:
-        csw_table_text(t, "label", label_of(job, i));
-        csw_table_number(t, "x1", r->point_position[i][0], 4);
-        csw_table_number(t, "x2", r->point_position[i][1], 4);
-        csw_table_number(t, "probability", r->point_probability[i], 5);
+        csw_sheet_text(t, "label", label_of(job, i));
+        csw_sheet_number(t, "x1", r->point_position[i][0], 4);
+        csw_sheet_number(t, "x2", r->point_position[i][1], 4);
+        csw_sheet_number(t, "probability", r->point_probability[i], 5);
         break;
     case CSW_GROWTH:
-        csw_table_number(t, "points", i + 2, 0);
-        csw_table_nats(t, "estimate", r->growth_estimate_nats[i], 4);
-        csw_table_nats(t, "stderr", r->growth_stderr_nats[i], 4);
+        csw_sheet_number(t, "points", i + 2, 0);
+        csw_sheet_nats(t, "estimate", r->growth_estimate_nats[i], 4);
+        csw_sheet_nats(t, "stderr", r->growth_stderr_nats[i], 4);
     }
 }

@@ -2,7 +2,7 @@
 #ifndef CSW_JOB_H
 #define CSW_JOB_H
 
-#include "cli/table.h"
+#include "cli/sheet.h"
 #include "store/results.h"
 
 /* Visits every stored single value of an outcome but its status, its input and its checksum. Each
@@ -23,6 +23,6 @@ typedef struct {
 int csw_job_entries(const csw_job_view *job, csw_detail detail);
 /* Its estimate or its probability. Tables leave out an entry where that is NaN. */
 double csw_job_entry_value(const csw_job_view *job, csw_detail detail, int entry);
-void csw_job_add_entry(const csw_job_view *job, csw_detail detail, int entry, csw_table *table);
+void csw_job_add_entry(const csw_job_view *job, csw_detail detail, int entry, csw_sheet *table);
 
 #endif

@@ -34,25 +34,25 @@ csw_naming csw_naming_choose(csw_arena *arena, const csw_plan *plan, bool csv) {
     return naming;
 }
 
-void csw_naming_add(const csw_naming *naming, csw_table *table, int row) {
+void csw_naming_add(const csw_naming *naming, csw_sheet *table, int row) {
     enum { TYPED_DIGITS = 13 }; /* a longer number came from snr_db */
     for (int i = 0; i < naming->count; i++) {
         const csw_parameter *p = naming->parameter[i];
         const char *value = p->values[row] ? p->values[row] : "";
         double number;
         if (!p->numeric)
-            csw_table_text(table, naming->heading[i], value);
-        else if (!csw_table_is_csv(table) && strlen(value) > TYPED_DIGITS &&
+            csw_sheet_text(table, naming->heading[i], value);
+        else if (!csw_sheet_is_csv(table) && strlen(value) > TYPED_DIGITS &&
                  csw_number_parse(value, &number))
-            csw_table_number(table, naming->heading[i], number, -1);
+            csw_sheet_number(table, naming->heading[i], number, -1);
         else
-            csw_table_digits(table, naming->heading[i], value);
+            csw_sheet_digits(table, naming->heading[i], value);
     }
 }
 
-void csw_naming_note(csw_table *table, const csw_point *point) {
-    csw_table_note(table, "%s: %s%s%s", point->channel, point->equation,
+void csw_naming_note(csw_sheet *table, const csw_point *point) {
+    csw_sheet_note(table, "%s: %s%s%s", point->channel, point->equation,
                    *point->snr_definition ? "; " : "", point->snr_definition);
     if (*point->note)
-        csw_table_note(table, "%s", point->note);
+        csw_sheet_note(table, "%s", point->note);
 }

@@ -2,7 +2,7 @@
 #ifndef CSW_NAMING_H
 #define CSW_NAMING_H
 
-#include "cli/table.h"
+#include "cli/sheet.h"
 #include "plan/parameters.h"
 
 typedef struct {
@@ -16,9 +16,9 @@ typedef struct {
 csw_naming csw_naming_choose(csw_arena *arena, const csw_plan *plan, bool csv);
 
 /* `row` is a setup, or a point in a plan of points alone. */
-void csw_naming_add(const csw_naming *naming, csw_table *table, int row);
+void csw_naming_add(const csw_naming *naming, csw_sheet *table, int row);
 
 /* The channel's law, its definition of the SNR, and its own note. */
-void csw_naming_note(csw_table *table, const csw_point *point);
+void csw_naming_note(csw_sheet *table, const csw_point *point);
 
 #endif

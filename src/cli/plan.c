@@ -50,20 +50,20 @@ static csw_status report(const csw_arguments *a, csw_agenda *agenda, csw_error *
     const csw_plan *plan = agenda->wanted;
     const csw_union known = csw_union_gather(plan, &agenda->results, agenda->results != NULL);
     csw_summary *summaries = csw_summarise(plan, known.outcome, known.bracket);
-    const csw_tally tally = csw_tally_count(plan, summaries);
+    const csw_census census = csw_census_count(plan, summaries);
     free(summaries);
     printf("jobs        %d (%s, %s)\n", plan->jobs,
            csw_phrase_count(plan->setups, "configuration").text,
            csw_phrase_count(plan->points, "channel point").text);
     for (int status = CSW_DONE; status < CSW_STATUSES; status++)
-        if (status == CSW_DONE || tally.count[status])
-            printf("%-12s%d\n", csw_status_names[status], tally.count[status]);
-    printf("new         %d\n", tally.count[CSW_PENDING]);
+        if (status == CSW_DONE || census.count[status])
+            printf("%-12s%d\n", csw_status_names[status], census.count[status]);
+    printf("new         %d\n", census.count[CSW_PENDING]);
     if (agenda->next->jobs > plan->jobs)
         printf("kept        %d from other sweeps\n", agenda->next->jobs - plan->jobs);
-    printf("core-hours  %.3g\n", tally.seconds_left / 3600);
+    printf("core-hours  %.3g\n", census.seconds_left / 3600);
     printf("time        about %s on %s\n",
-           csw_phrase_time(csw_tally_wall_seconds(&tally, a->ranks)).text,
+           csw_phrase_time(csw_census_wall_seconds(&census, a->ranks)).text,
            csw_phrase_count(a->ranks, "rank").text);
     printf("file size   about %s (%s)\n", csw_phrase_size(csw_build_bytes(agenda->next)).text,
            output);

@@ -11,7 +11,7 @@ typedef struct {
 } csw_progress;
 
 csw_progress csw_progress_start(void);
-void csw_progress_show(csw_progress *progress, const csw_tally *tally, double seconds_left);
+void csw_progress_show(csw_progress *progress, const csw_census *census, double seconds_left);
 /* Makes way for other output. */
 void csw_progress_clear(csw_progress *progress);
 

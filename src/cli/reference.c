@@ -32,27 +32,27 @@ static void describe_points(csw_buffer *text, const csw_plan *plan, const csw_po
     }
 }
 
-static void add_reference(csw_table *t, const csw_plan *plan, const csw_naming *naming, int row,
+static void add_reference(csw_sheet *t, const csw_plan *plan, const csw_naming *naming, int row,
                           const csw_reference *r) {
     const csw_point *point = &plan->point[row];
-    const bool csv = csw_table_is_csv(t);
-    csw_table_text(t, "channel", point->channel);
-    csw_table_number(t, "snr_db", point->snr_db, -1);
+    const bool csv = csw_sheet_is_csv(t);
+    csw_sheet_text(t, "channel", point->channel);
+    csw_sheet_number(t, "snr_db", point->snr_db, -1);
     csw_naming_add(naming, t, row);
-    csw_table_nats(t, "capacity_lower", r->lower_nats, DECIMALS);
-    csw_table_nats(t, "capacity_upper", r->upper_nats, DECIMALS);
-    csw_table_text(t, "method",
+    csw_sheet_nats(t, "capacity_lower", r->lower_nats, DECIMALS);
+    csw_sheet_nats(t, "capacity_upper", r->upper_nats, DECIMALS);
+    csw_sheet_text(t, "method",
                    isnan(r->lower_nats) && isnan(r->upper_nats) ? "none known" : r->method);
-    csw_table_number(t, "gaussian_variance", r->gaussian_variance, -1);
-    csw_table_number(t, "points", r->points || csv ? (double)r->points : NAN, 0);
+    csw_sheet_number(t, "gaussian_variance", r->gaussian_variance, -1);
+    csw_sheet_number(t, "points", r->points || csv ? (double)r->points : NAN, 0);
     csw_buffer points = {0};
     describe_points(&points, plan, point, r, csv);
     /* A leading minus sign cannot make a formula of numbers and colons alone. */
-    (csv && !point->labels ? csw_table_digits : csw_table_text)(t, "mass_points", points.text);
+    (csv && !point->labels ? csw_sheet_digits : csw_sheet_text)(t, "mass_points", points.text);
     free(points.text);
-    csw_table_end_row(t);
+    csw_sheet_end_row(t);
     if (r->points)
-        csw_table_note(t, "mass_points is the optimal input, as position:probability (radii for a "
+        csw_sheet_note(t, "mass_points is the optimal input, as position:probability (radii for a "
                           "complex channel).");
     csw_naming_note(t, point);
 }
@@ -60,10 +60,10 @@ static void add_reference(csw_table *t, const csw_plan *plan, const csw_naming *
 static csw_status print_references(const csw_arguments *a, csw_plan *plan, csw_error *error) {
     CSW_TRY(csw_sweep_read(plan, a->operands[0], true, error));
     const csw_naming naming = csw_naming_choose(a->arena, plan, a->format == CSW_FORMAT_CSV);
-    csw_table *table = csw_table_create(a->format, a->units);
+    csw_sheet *table = csw_sheet_create(a->format, a->units);
     csw_resolver resolver = {0};
     csw_status status = CSW_OK;
-    csw_table_note(table, "In %s. Capacity lies between capacity_lower and capacity_upper.",
+    csw_sheet_note(table, "In %s. Capacity lies between capacity_lower and capacity_upper.",
                    a->units.name);
     for (int row = 0; row < plan->points; row++) {
         status =
@@ -75,7 +75,7 @@ static csw_status print_references(const csw_arguments *a, csw_plan *plan, csw_e
         add_reference(table, plan, &naming, row, &reference);
     }
     csw_resolver_free(&resolver);
-    csw_table_finish(table);
+    csw_sheet_finish(table);
     return status;
 }
 

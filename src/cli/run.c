@@ -35,10 +35,10 @@ static void referenced(void *context, const csw_agenda *agenda) {
     csw_notice_ceilings(agenda->wanted, agenda->results->plan, agenda->results->bracket);
 }
 
-static void progress(void *context, const csw_tally *tally, double seconds_left) {
+static void progress(void *context, const csw_census *census, double seconds_left) {
     watcher *s = context;
     if (!s->arguments->quiet)
-        csw_progress_show(&s->progress, tally, seconds_left);
+        csw_progress_show(&s->progress, census, seconds_left);
 }
 
 static void warn(void *context, const char *message) {

@@ -54,19 +54,19 @@ static void print_detail(const csw_job_view *job, csw_detail detail) {
     }
     if (any)
         printf("#\n# %s\n", titles[detail]);
-    csw_table *table = csw_table_create(CSW_FORMAT_TEXT, CSW_NATS);
+    csw_sheet *table = csw_sheet_create(CSW_FORMAT_TEXT, CSW_NATS);
     for (int i = 0; i < count; i++) {
         if (isnan(csw_job_entry_value(job, detail, i)))
             continue;
         char bar[BAR + 1] = "";
         const double share = csw_job_entry_value(job, detail, i) / most;
         memset(bar, '*', share > 0 && share <= 1 ? (size_t)lround(BAR * share) : 0);
-        csw_table_text(table, "#", "# ");
+        csw_sheet_text(table, "#", "# ");
         csw_job_add_entry(job, detail, i, table);
-        csw_table_text(table, "", bar);
-        csw_table_end_row(table);
+        csw_sheet_text(table, "", bar);
+        csw_sheet_end_row(table);
     }
-    csw_table_finish(table);
+    csw_sheet_finish(table);
 }
 
 static csw_status show(csw_results *results, const csw_arguments *a, csw_error *error) {

@@ -15,24 +15,24 @@ typedef struct {
     csw_results *results;
     const csw_summary *summaries;
     csw_naming naming;
-    csw_table *table;
+    csw_sheet *table;
 } report;
 
 static void add_names(const report *r, int row) {
     const csw_setup *setup = &r->results->plan->setup[row];
     const csw_point *point = &r->results->plan->point[setup->point];
-    csw_table_text(r->table, "channel", point->channel);
-    csw_table_text(r->table, "input", r->summaries[row].input);
-    csw_table_text(r->table, "estimator", setup->estimator);
-    csw_table_number(r->table, "snr_db", point->snr_db, -1);
+    csw_sheet_text(r->table, "channel", point->channel);
+    csw_sheet_text(r->table, "input", r->summaries[row].input);
+    csw_sheet_text(r->table, "estimator", setup->estimator);
+    csw_sheet_number(r->table, "snr_db", point->snr_db, -1);
     csw_naming_add(&r->naming, r->table, row);
 }
 
-static void add_stored(csw_table *t, const csw_summary *s) {
+static void add_stored(csw_sheet *t, const csw_summary *s) {
     const csw_job_status order[] = {CSW_DONE, CSW_PENDING, CSW_DIVERGED, CSW_CRASHED};
     for (int i = 0; i < CSW_STATUSES; i++)
-        csw_table_number(t, csw_status_names[order[i]], s->count[order[i]], 0);
-#define ADD(name) csw_table_nats(t, #name, s->name##_nats, DECIMALS)
+        csw_sheet_number(t, csw_status_names[order[i]], s->count[order[i]], 0);
+#define ADD(name) csw_sheet_nats(t, #name, s->name##_nats, DECIMALS)
     ADD(mean);
     ADD(sd);
     ADD(ci95_low);
@@ -47,30 +47,30 @@ static void add_stored(csw_table *t, const csw_summary *s) {
     ADD(rate1);
     ADD(rate2);
 #undef ADD
-    csw_table_text(t, "flags", csw_flags_format(s->flags).text);
-    csw_table_number(t, "seconds", s->seconds, 1);
+    csw_sheet_text(t, "flags", csw_flags_format(s->flags).text);
+    csw_sheet_number(t, "seconds", s->seconds, 1);
 }
 
-static void add_readable(csw_table *t, const csw_summary *s) {
-    csw_table_number(t, "done", s->count[CSW_DONE], 0);
+static void add_readable(csw_sheet *t, const csw_summary *s) {
+    csw_sheet_number(t, "done", s->count[CSW_DONE], 0);
     for (int status = 0; status < CSW_STATUSES; status++)
         if (status != CSW_DONE)
-            csw_table_number(t, csw_status_names[status],
+            csw_sheet_number(t, csw_status_names[status],
                              s->count[status] ? (double)s->count[status] : NAN, 0);
-    csw_table_nats(t, "estimate", s->mean_nats, DECIMALS);
-    csw_table_nats(t, "ci95", s->ci95_high_nats - s->mean_nats, DECIMALS);
+    csw_sheet_nats(t, "estimate", s->mean_nats, DECIMALS);
+    csw_sheet_nats(t, "ci95", s->ci95_high_nats - s->mean_nats, DECIMALS);
     /* A bracket that is wider than the last digit shows both its ends. */
     const bool tight = s->capacity_upper_nats - s->capacity_lower_nats < 1e-4;
-    csw_table_nats(t, "capacity",
+    csw_sheet_nats(t, "capacity",
                    tight ? (s->capacity_lower_nats + s->capacity_upper_nats) / 2 : NAN, DECIMALS);
-    csw_table_nats(t, "capacity_lower", tight ? NAN : s->capacity_lower_nats, DECIMALS);
-    csw_table_nats(t, "capacity_upper", tight ? NAN : s->capacity_upper_nats, DECIMALS);
-    csw_table_nats(t, "bias", s->bias_nats, DECIMALS);
-    csw_table_nats(t, "estimator_error", s->estimator_error_nats, DECIMALS);
-    csw_table_nats(t, "input_error", s->input_error_nats, DECIMALS);
-    csw_table_nats(t, "rate1", s->rate1_nats, DECIMALS);
-    csw_table_nats(t, "rate2", s->rate2_nats, DECIMALS);
-    csw_table_text(t, "flags", csw_flags_format(s->flags).text);
+    csw_sheet_nats(t, "capacity_lower", tight ? NAN : s->capacity_lower_nats, DECIMALS);
+    csw_sheet_nats(t, "capacity_upper", tight ? NAN : s->capacity_upper_nats, DECIMALS);
+    csw_sheet_nats(t, "bias", s->bias_nats, DECIMALS);
+    csw_sheet_nats(t, "estimator_error", s->estimator_error_nats, DECIMALS);
+    csw_sheet_nats(t, "input_error", s->input_error_nats, DECIMALS);
+    csw_sheet_nats(t, "rate1", s->rate1_nats, DECIMALS);
+    csw_sheet_nats(t, "rate2", s->rate2_nats, DECIMALS);
+    csw_sheet_text(t, "flags", csw_flags_format(s->flags).text);
 }
 
 static bool has_jobs(const csw_summary *s) {
@@ -80,7 +80,7 @@ static bool has_jobs(const csw_summary *s) {
 
 static void add_summaries(const report *r, csw_units units) {
     const csw_plan *plan = r->results->plan;
-    csw_table_note(
+    csw_sheet_note(
         r->table,
         "In %s. The estimate is the mean over the jobs done, and ci95 is half its 95%% interval.",
         units.name);
@@ -89,13 +89,13 @@ static void add_summaries(const report *r, csw_units units) {
         if (!has_jobs(s))
             continue;
         add_names(r, row);
-        (csw_table_is_csv(r->table) ? add_stored : add_readable)(r->table, s);
-        csw_table_end_row(r->table);
+        (csw_sheet_is_csv(r->table) ? add_stored : add_readable)(r->table, s);
+        csw_sheet_end_row(r->table);
         if (!isnan(s->estimator_error_nats))
-            csw_table_note(r->table, "estimator_error = estimate - exact MI of the input; "
+            csw_sheet_note(r->table, "estimator_error = estimate - exact MI of the input; "
                                      "input_error = that MI - capacity.");
         if (!isnan(s->rate1_nats))
-            csw_table_note(r->table, "With two users, the estimate is the sum rate, rate1 = I(X1; "
+            csw_sheet_note(r->table, "With two users, the estimate is the sum rate, rate1 = I(X1; "
                                      "Y | X2) and rate2 = I(X2; Y | X1).");
     }
     for (int i = 0; i < plan->points; i++)
@@ -129,12 +129,12 @@ static csw_status add_labels(const report *r, int row, const int *jobs, int coun
     }
     for (int k = 0; k < point->labels; k++) {
         add_names(r, row);
-        csw_table_text(r->table, "label", results->plan->label[point->first_label + k].name);
-        csw_table_number(r->table, "probability", shares[k].count ? shares[k].mean : NAN, DECIMALS);
-        csw_table_number(r->table, "sd", sqrt(csw_stats_variance(&shares[k])), DECIMALS);
-        csw_table_number(r->table, "reference_probability",
+        csw_sheet_text(r->table, "label", results->plan->label[point->first_label + k].name);
+        csw_sheet_number(r->table, "probability", shares[k].count ? shares[k].mean : NAN, DECIMALS);
+        csw_sheet_number(r->table, "sd", sqrt(csw_stats_variance(&shares[k])), DECIMALS);
+        csw_sheet_number(r->table, "reference_probability",
                          optimal_probability(&results->bracket[place], &reference, k), DECIMALS);
-        csw_table_end_row(r->table);
+        csw_sheet_end_row(r->table);
     }
     return CSW_OK;
 }
@@ -152,7 +152,7 @@ static csw_status add_all_labels(const report *r, csw_arena *arena, csw_error *e
             status = add_labels(r, row, order + first, end - first, result, error);
     }
     free(order);
-    csw_table_note(r->table, "The capacity-achieving probability of each label, as learned: mean "
+    csw_sheet_note(r->table, "The capacity-achieving probability of each label, as learned: mean "
                              "and sd over the jobs done.");
     return status;
 }
@@ -167,15 +167,15 @@ csw_status csw_summary_print(csw_results *results, const csw_arguments *a, csw_e
     report r = {results, summaries, csw_naming_choose(a->arena, plan, csv), NULL};
     csw_status status = CSW_OK;
     if (!a->labels) {
-        r.table = csw_table_create(a->format, a->units);
+        r.table = csw_sheet_create(a->format, a->units);
         add_summaries(&r, a->units);
-        csw_table_finish(r.table);
+        csw_sheet_finish(r.table);
     }
     if (a->labels || (plan->labels && !csv)) {
         fputs(a->labels ? "" : "\n", stdout);
-        r.table = csw_table_create(a->format, a->units);
+        r.table = csw_sheet_create(a->format, a->units);
         status = add_all_labels(&r, a->arena, error);
-        csw_table_finish(r.table);
+        csw_sheet_finish(r.table);
     }
     free(summaries);
     return status;

@@ -19,7 +19,7 @@ typedef struct {
     int *idle, idlers;
     bool stopping, referenced, changed;
     double active, refresh_due;
-    csw_tally tally;
+    csw_census census;
     csw_status status;
     csw_error *error;
 } farm;
@@ -87,11 +87,11 @@ static double seconds_left(const farm *f, double now) {
         spent += f->started[rank] ? now - f->started[rank] : 0;
         latest = fmax(latest, f->started[rank]);
     }
-    csw_tally rest = f->tally;
+    csw_census rest = f->census;
     rest.seconds_left -= spent;
     if (rest.count[CSW_PENDING] <= f->m.ranks - f->idlers)
         rest.longest_seconds -= now - latest;
-    return fmax(csw_tally_wall_seconds(&rest, f->m.ranks), 0);
+    return fmax(csw_census_wall_seconds(&rest, f->m.ranks), 0);
 }
 
 static void refresh(farm *f) {
@@ -100,7 +100,7 @@ static void refresh(farm *f) {
     if (f->changed) {
         csw_error error;
         csw_summary *summaries = csw_summarise(results->plan, results->outcome, results->bracket);
-        f->tally = csw_tally_count(results->plan, summaries);
+        f->census = csw_census_count(results->plan, summaries);
         if (csw_writer_summarise(f->m.worker->writer, summaries, results->plan->setups, &error) !=
             CSW_OK)
             fail(f, &error);
@@ -108,7 +108,7 @@ static void refresh(farm *f) {
         f->changed = false;
     }
     const double end = csw_clock_seconds();
-    f->m.observer->progress(f->m.observer->context, &f->tally, seconds_left(f, end));
+    f->m.observer->progress(f->m.observer->context, &f->census, seconds_left(f, end));
     f->refresh_due = end + fmax(REFRESH_SECONDS, (end - start) / REFRESH_SHARE);
 }
 

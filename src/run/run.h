@@ -14,7 +14,7 @@ typedef struct {
     /* Once, when the file has every reference. */
     void (*referenced)(void *context, const csw_agenda *agenda);
     /* A few times a second at most. Every job that it counts as finished is in the file. */
-    void (*progress)(void *context, const csw_tally *tally, double seconds_left);
+    void (*progress)(void *context, const csw_census *census, double seconds_left);
     void (*warn)(void *context, const char *message);
     /* After a run without a failure, with the results as they were read back from the file. */
     void (*end)(void *context, const csw_agenda *agenda);

@@ -92,27 +92,27 @@ csw_summary *csw_summarise(const csw_plan *plan, const csw_outcome *outcomes,
     return summaries;
 }
 
-csw_tally csw_tally_count(const csw_plan *plan, const csw_summary *summaries) {
-    csw_tally tally = {.jobs = plan->jobs};
+csw_census csw_census_count(const csw_plan *plan, const csw_summary *summaries) {
+    csw_census census = {.jobs = plan->jobs};
     double foreseen = 0;
     for (int i = 0; i < plan->setups; i++) {
         const int *count = summaries[i].count;
         for (int status = 0; status < CSW_STATUSES; status++)
-            tally.count[status] += count[status];
+            census.count[status] += count[status];
         foreseen += count[CSW_DONE] * plan->setup[i].seconds;
-        tally.seconds_spent += count[CSW_DONE] ? count[CSW_DONE] * summaries[i].seconds : 0;
+        census.seconds_spent += count[CSW_DONE] ? count[CSW_DONE] * summaries[i].seconds : 0;
     }
-    const double scale = foreseen > 0 ? tally.seconds_spent / foreseen : 1;
+    const double scale = foreseen > 0 ? census.seconds_spent / foreseen : 1;
     for (int i = 0; i < plan->setups; i++) {
         const int *count = summaries[i].count;
         const double each = count[CSW_DONE] ? summaries[i].seconds : scale * plan->setup[i].seconds;
-        tally.seconds_left += count[CSW_PENDING] * each;
+        census.seconds_left += count[CSW_PENDING] * each;
         if (count[CSW_PENDING])
-            tally.longest_seconds = fmax(tally.longest_seconds, each);
+            census.longest_seconds = fmax(census.longest_seconds, each);
     }
-    return tally;
+    return census;
 }
 
-double csw_tally_wall_seconds(const csw_tally *tally, int ranks) {
-    return fmax(tally->seconds_left / ranks, tally->longest_seconds);
+double csw_census_wall_seconds(const csw_census *census, int ranks) {
+    return fmax(census->seconds_left / ranks, census->longest_seconds);
 }

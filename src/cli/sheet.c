@@ -1,4 +1,4 @@
-#include "cli/table.h"
+#include "cli/sheet.h"
 
 #include "base/index.h"
 #include "base/stats.h"
@@ -16,7 +16,7 @@ typedef struct {
     bool numeric, used;
 } column;
 
-struct csw_table {
+struct csw_sheet {
     csw_format format;
     csw_units units;
     csw_buffer headings, cells, notes; /* each entry is escaped, and ends with a NUL */
@@ -26,13 +26,13 @@ struct csw_table {
     bool headed;
 };
 
-csw_table *csw_table_create(csw_format format, csw_units units) {
-    csw_table *t = csw_resize(NULL, 1, sizeof *t);
-    *t = (csw_table){.format = format, .units = units};
+csw_sheet *csw_sheet_create(csw_format format, csw_units units) {
+    csw_sheet *t = csw_resize(NULL, 1, sizeof *t);
+    *t = (csw_sheet){.format = format, .units = units};
     return t;
 }
 
-bool csw_table_is_csv(const csw_table *t) {
+bool csw_sheet_is_csv(const csw_sheet *t) {
     return t->format == CSW_FORMAT_CSV;
 }
 
@@ -56,7 +56,7 @@ static int add_entry(csw_buffer *list, csw_format format, const char *text, bool
     return characters(list->text + start);
 }
 
-static void add_cell(csw_table *t, const char *heading, const char *text, bool numeric) {
+static void add_cell(csw_sheet *t, const char *heading, const char *text, bool numeric) {
     if (!t->headed) {
         t->column = csw_resize(t->column, ++t->columns, sizeof *t->column);
         t->column[t->at] =
@@ -67,16 +67,16 @@ static void add_cell(csw_table *t, const char *heading, const char *text, bool n
     c->used |= *text != '\0';
 }
 
-void csw_table_text(csw_table *t, const char *heading, const char *text) {
+void csw_sheet_text(csw_sheet *t, const char *heading, const char *text) {
     add_cell(t, heading, text, false);
 }
 
-void csw_table_digits(csw_table *t, const char *heading, const char *text) {
+void csw_sheet_digits(csw_sheet *t, const char *heading, const char *text) {
     add_cell(t, heading, text, true);
 }
 
-void csw_table_number(csw_table *t, const char *heading, double value, int decimals) {
-    const bool csv = csw_table_is_csv(t);
+void csw_sheet_number(csw_sheet *t, const char *heading, double value, int decimals) {
+    const bool csv = csw_sheet_is_csv(t);
     csw_number number;
     if (!isfinite(value))
         snprintf(number.text, sizeof number.text, "%s",
@@ -93,13 +93,13 @@ void csw_table_number(csw_table *t, const char *heading, double value, int decim
     add_cell(t, heading, number.text, true);
 }
 
-void csw_table_nats(csw_table *t, const char *heading, double nats, int decimals) {
+void csw_sheet_nats(csw_sheet *t, const char *heading, double nats, int decimals) {
     char full[64];
-    if (!t->headed && csw_table_is_csv(t)) {
+    if (!t->headed && csw_sheet_is_csv(t)) {
         snprintf(full, sizeof full, "%s_%s", heading, t->units.name);
         heading = full;
     }
-    csw_table_number(t, heading, nats * t->units.per_nat, decimals);
+    csw_sheet_number(t, heading, nats * t->units.per_nat, decimals);
 }
 
 static void print_csv(csw_buffer *row) {
@@ -110,8 +110,8 @@ static void print_csv(csw_buffer *row) {
         fwrite(row->text, 1, row->size, stdout);
 }
 
-void csw_table_end_row(csw_table *t) {
-    if (csw_table_is_csv(t)) {
+void csw_sheet_end_row(csw_sheet *t) {
+    if (csw_sheet_is_csv(t)) {
         if (!t->headed)
             print_csv(&t->headings);
         print_csv(&t->cells);
@@ -122,14 +122,14 @@ void csw_table_end_row(csw_table *t) {
     t->at = 0;
 }
 
-void csw_table_drop_row(csw_table *t) {
+void csw_sheet_drop_row(csw_sheet *t) {
     t->cells.size = 0;
     for (int c = 0; c < t->columns; c++)
         t->column[c].used = false;
-    csw_table_end_row(t);
+    csw_sheet_end_row(t);
 }
 
-void csw_table_note(csw_table *t, const char *format, ...) {
+void csw_sheet_note(csw_sheet *t, const char *format, ...) {
     char text[1024];
     va_list arguments;
     va_start(arguments, format);
@@ -150,7 +150,7 @@ static const style styles[] = {[CSW_FORMAT_TEXT] = {"", "  ", "", ""},
                                [CSW_FORMAT_LATEX] = {"", " & ", " \\\\", "% "}};
 
 /* Gives the entry that follows the row. */
-static const char *print_row(const csw_table *t, const char *entry, csw_buffer *line) {
+static const char *print_row(const csw_sheet *t, const char *entry, csw_buffer *line) {
     const style *s = &styles[t->format];
     const char *before = s->open;
     line->size = 0;
@@ -169,13 +169,13 @@ static const char *print_row(const csw_table *t, const char *entry, csw_buffer *
     return entry;
 }
 
-static void print_alignments(const csw_table *t, const char *left, const char *right) {
+static void print_alignments(const csw_sheet *t, const char *left, const char *right) {
     for (int c = 0; c < t->columns; c++)
         if (t->column[c].used)
             fputs(t->column[c].numeric ? right : left, stdout);
 }
 
-static void print_aligned(const csw_table *t) {
+static void print_aligned(const csw_sheet *t) {
     const bool latex = t->format == CSW_FORMAT_LATEX;
     csw_buffer line = {0};
     if (latex) {
@@ -200,7 +200,7 @@ static void print_aligned(const csw_table *t) {
     free(line.text);
 }
 
-void csw_table_finish(csw_table *t) {
+void csw_sheet_finish(csw_sheet *t) {
     if (t->rows)
         print_aligned(t);
     free(t->headings.text);
