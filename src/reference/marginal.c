@@ -73,7 +73,7 @@ static void make_scalar(csw_arena *arena, csw_marginal *m, const csw_model *mode
     /* Only the Poisson law is known to be smooth between whole numbers. */
     double *edges = CSW_NEW(arena, double, model->outputs + 2);
     int count = 0;
-    if (start < last && (poisson || !whole)) {
+    if (model->node && start < last && (poisson || !whole)) {
         edges[count++] = start;
         for (int j = 0; j + 1 < model->outputs; j += 32)
             if (model->node[j] > start)

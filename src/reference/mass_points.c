@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_MOVES = 40 };
+enum { MOST_MOVES = 40, MERGES = 5 };
 
 #define TOLERANCE 1e-12
 #define SAME_ATOM 0.02  /* in units of the scale */
@@ -169,17 +169,16 @@ static csw_atoms used_atoms(csw_arena *arena, const csw_weights *w) {
     return atoms;
 }
 
-csw_atoms csw_mass_points_find(csw_arena *arena, const csw_weights *grid, double width, int most) {
-    double *x = CSW_NEW(arena, double, grid->atoms.count + MOST_MOVES + 2);
-    int count = gather(grid, width, x);
-    const csw_weights *best = count && count <= most ? weigh(arena, grid->model, count, x) : NULL;
+/* The best places for the atoms that start at x, which is then scratch. May be NULL. */
+static const csw_weights *settle(csw_arena *arena, const csw_model *model, int count, double *x) {
+    const csw_weights *best = weigh(arena, model, count, x);
     if (!best)
-        return (csw_atoms){0};
-    const double size = fmin(grid->mi, 1);
+        return NULL;
+    const double size = fmin(best->mi, 1);
     double damping = 1e-5 * size;
     for (int turn = 0; turn < MOST_MOVES && damping < 10 * size; turn++) {
         count = move(arena, best, damping, x);
-        const csw_weights *tried = count ? weigh(arena, grid->model, count, x) : NULL;
+        const csw_weights *tried = count ? weigh(arena, model, count, x) : NULL;
         const double rise = tried ? tried->mi - best->mi : -INFINITY;
         if (tried && rise > 0)
             best = tried;
@@ -187,6 +186,47 @@ csw_atoms csw_mass_points_find(csw_arena *arena, const csw_weights *grid, double
             break;
         damping *= rise > 0 ? 0.2 : 10;
     }
-    const csw_atoms atoms = used_atoms(arena, best);
+    return best;
+}
+
+/* Replaces close neighbours by their centre of mass, where their variance about it is small. */
+static int merge(const csw_model *model, csw_atoms atoms, double variance, double *x) {
+    int count = 0;
+    double mass = 0;
+    for (int i = 0; i < atoms.count; i++) {
+        const double at = atoms.x[i], p = atoms.probability[i], part = p / (mass + p);
+        const double last = count ? x[count - 1] : -INFINITY;
+        const double distance = count ? (at - last) / fmin(unit(model, at), unit(model, last)) : 1;
+        if (distance < 0.9 && part * (1 - part) * distance * distance < variance) {
+            x[count - 1] = last == model->low  ? last
+                           : at == model->high ? at
+                                               : last + part * (at - last);
+            mass += p;
+        } else {
+            x[count++] = at;
+            mass = p;
+        }
+    }
+    return count;
+}
+
+csw_atoms csw_mass_points_find(csw_arena *arena, const csw_weights *grid, double width, int most) {
+    double *x = CSW_NEW(arena, double, grid->atoms.count + (MERGES + 1) * (MOST_MOVES + 1));
+    const int heaps = gather(grid, width, x);
+    const csw_weights *best = heaps && heaps <= most ? settle(arena, grid->model, heaps, x) : NULL;
+    if (!best)
+        return (csw_atoms){0};
+    csw_atoms atoms = used_atoms(arena, best);
+    /* Newton's method is slow to join two atoms that stand for one. Fewer win if they do as well.
+     */
+    const double enough = best->mi - 2e-11 * atoms.count * fmin(best->mi, 1);
+    for (int pass = 0, tried = atoms.count; pass < MERGES; pass++) {
+        const int count = merge(grid->model, atoms, 1e-4 * pow(6, pass), x);
+        const csw_weights *fewer =
+            count && count < tried ? settle(arena, grid->model, count, x) : NULL;
+        tried = csw_min(tried, count);
+        if (fewer && fewer->mi >= enough)
+            atoms = used_atoms(arena, fewer);
+    }
     return atoms.count <= most ? atoms : (csw_atoms){0};
 }

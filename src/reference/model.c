@@ -230,6 +230,7 @@ static bool make(csw_arena *arena, csw_model *model, int most_outputs) {
         return make_fading(model, most_outputs);
     case CSW_LAW_QUANTIZED:
         model->outputs = law->outputs;
+        model->far_divergence = log(law->outputs); /* r is uniform */
         if (model->low <= law->thresholds[0] - REACH &&
             model->high >= law->thresholds[law->outputs - 2] + REACH)
             model->far_divergence = -INFINITY;

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-#define MOST_PRODUCTS 4e9
+#define MOST_PRODUCTS 6e9
 
 csw_newton *csw_newton_create(csw_arena *arena, const csw_row *rows, int count, int outputs,
                               int borders) {

@@ -30,7 +30,7 @@ static void fill_water(const csw_linear *linear, double power, csw_reference *re
         capacity += log1p((volume / wet - floor[m]) * modes.gain[m] * modes.gain[m]) / 2;
     set_exact(reference, linear->matrix ? "water-filling" : "closed form",
               isnan(modes.gain[0]) ? NAN : capacity);
-    if (wet == linear->x_dim && floor[wet - 1] <= 1e-12 * power)
+    if (wet && wet == linear->x_dim && floor[wet - 1] <= 1e-12 * power)
         reference->gaussian_variance = power / wet;
 }
 

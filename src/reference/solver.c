@@ -20,11 +20,13 @@ enum { MOST_INPUTS = 10000, MOST_OUTPUTS = 1 << 16, MOST_WIDENINGS = 40, MOST_RO
 /* Points from 0 to `end`, in either direction, without 0 itself. Negative if they do not fit. */
 static int walk(const csw_model *model, double end, double *x, int room) {
     int count = 0;
-    for (double at = 0; at != end; x[count++] = at) {
+    double at = 0;
+    while (at != end) {
         const double step = fmin(SPACING * model->scale(model, at), fabs(end) / 12);
         at = fabs(end - at) <= step ? end : at + copysign(fmin(step, fabs(end - at) / 2), end);
         if (count == room)
             return -1;
+        x[count++] = at;
     }
     return count;
 }
@@ -44,23 +46,27 @@ static const csw_weights *solve_grid(csw_arena *arena, const csw_channel *channe
                : csw_weights_solve(arena, model, csw_sorted_make(x, 1 + above + below), x, COARSE);
 }
 
-/* Where an exponential or a Gaussian input would have next to no mass left. Past its thresholds, a
-   quantizer's inputs differ only in cost. */
+/* Where an exponential or a Gaussian input would have next to no mass left. */
 static double first_reach(const csw_channel *channel) {
     const csw_law *law = &channel->law;
     const double *budget = channel->sampler.constraint->budget;
-    if (law->family == CSW_LAW_QUANTIZED)
-        return fmax(-law->thresholds[0], law->thresholds[law->outputs - 2]) + CSW_MODEL_REACH;
     const double reach = fmin(24 * budget[CSW_COST_MEAN], 8 * sqrt(budget[CSW_COST_POWER]));
     return law->family == CSW_LAW_OTHER ? reach : fmax(reach, 8 * sqrt(1 + law->dark));
+}
+
+/* Past its thresholds, a quantizer's inputs differ only in cost. */
+static double last_reach(const csw_channel *channel) {
+    const csw_law *law = &channel->law;
+    return law->family == CSW_LAW_QUANTIZED
+               ? fmax(-law->thresholds[0], law->thresholds[law->outputs - 2]) + CSW_MODEL_REACH
+               : channel->sampler.constraint->peak;
 }
 
 static const csw_weights *solve_wide_grid(csw_arena *arena, const csw_channel *channel) {
     const csw_weights *grid = NULL;
     double reach = first_reach(channel);
     for (int turn = 0; turn < MOST_WIDENINGS; turn++) {
-        const csw_weights *wider =
-            solve_grid(arena, channel, fmin(reach, channel->sampler.constraint->peak));
+        const csw_weights *wider = solve_grid(arena, channel, fmin(reach, last_reach(channel)));
         if (!wider)
             break;
         grid = wider;
@@ -82,14 +88,15 @@ static double goal_of(const csw_weights *w) {
 static const csw_weights *refine(csw_arena *arena, const csw_weights *grid, double *upper) {
     const double goal = goal_of(grid);
     double least_gap = *upper = INFINITY;
-    for (int round = 0;; round++) {
+    for (int round = 0, work = 0;; round++) {
         const csw_dual dual = csw_dual_scan(arena, grid, fmax(goal / 2, grid->gap));
         *upper = fmin(*upper, dual.upper + csw_dual_tail(grid, dual.upper));
         const double gap = dual.upper - grid->mi, size = csw_clamp(grid->mi, 1e-14, 1);
         /* Close to the goal, a gap that grows comes from inputs of no weight far in the tail. */
         const bool stalled = (gap > least_gap && least_gap < 100 * goal) ||
                              (dual.count == grid->atoms.count && grid->gap < goal);
-        if (round == MOST_ROUNDS || (round && (gap <= goal || stalled)))
+        work += grid->atoms.count;
+        if (round == MOST_ROUNDS || work > 6 * MOST_INPUTS || (round && (gap <= goal || stalled)))
             return grid;
         least_gap = fmin(least_gap, gap);
         const csw_weights *finer = csw_weights_solve(arena, grid->model, dual.count, dual.x,
@@ -120,19 +127,21 @@ static double choose_input(csw_arena *arena, const csw_weights *grid, double upp
     const csw_model *model = grid->model;
     double *output = CSW_NEW(arena, double, model->outputs);
     double chosen = -INFINITY;
-    for (int halvings = 0; halvings < 3 && model->error < 1e-4; halvings++) {
+    /* At a low SNR the whole input may be much narrower than the noise. */
+    const double widths[] = {1.1, 0.55, fmin(0.27, sqrt(fabs(grid->mi)))};
+    for (int turn = 0; turn < CSW_LENGTH(widths) && model->error < 1e-4; turn++) {
         const csw_atoms atoms =
-            csw_mass_points_find(arena, grid, ldexp(1.1, -halvings), CSW_REFERENCE_POINTS);
+            csw_mass_points_find(arena, grid, widths[turn], CSW_REFERENCE_POINTS);
         if (!atoms.count)
             break;
         const double mi =
             csw_model_mi(model, atoms, memset(output, 0, sizeof(double) * model->outputs));
-        const double loss = (grid->mi - mi - 1e-13 - model->error) / fmin(grid->mi, 1);
-        if (loss < 2e-7 && upper - mi < 1e-2 * mi && mi > chosen) {
+        const double loss = grid->mi - mi - 1e-13 - model->error;
+        if (loss < fmin(2e-7, 1e-5 * mi) && upper - mi < 1e-2 * mi && mi > chosen) {
             set_points(reference, atoms);
             chosen = mi;
         }
-        if (loss < 2e-8)
+        if (loss < 2e-8 * fmin(mi, 1))
             break;
     }
     return reference->points ? chosen : grid->mi;

@@ -8,8 +8,9 @@
 enum { ORDER = 13, MOST_SPLITS = 8192, DEEPEST = 40 };
 
 #define TOLERANCE 1e-8
-#define UNSEEN (-50.0) /* no output falls where the log density is lower, so no effort goes there  \
-                        */
+#define UNSEEN                                                                                     \
+    (-50.0) /* no output falls where the log density is lower, so no effort goes there             \
+             */
 
 typedef struct {
     double coefficient[ORDER + 1];
