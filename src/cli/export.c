@@ -20,9 +20,8 @@ static void add_job(csw_sheet *t, const csw_plan *plan, const csw_naming *naming
     csw_sheet_text(t, "channel", plan->point[setup->point].channel);
     csw_sheet_text(t, "input", outcome->input);
     csw_sheet_text(t, "estimator", setup->estimator);
-    csw_sheet_number(t, "snr_db", plan->point[setup->point].snr_db, -1);
+    csw_naming_add(naming, t, &plan->point[setup->point], job->setup);
     csw_sheet_number(t, "seed", (double)job->seed, 0);
-    csw_naming_add(naming, t, job->setup);
     csw_sheet_text(t, "status", csw_status_names[outcome->status]);
     csw_job_figures(outcome, add_figure, t);
 }

@@ -1,16 +1,45 @@
 #include "cli/naming.h"
 
 #include "base/text.h"
+#include "channel/channel.h"
 
+#include <math.h>
 #include <string.h>
 
-static bool is_shown(const csw_parameter *p, bool csv, bool points_only) {
+static const csw_point *point_of(const csw_plan *plan, int row) {
+    return &plan->point[plan->setups ? plan->setup[row].point : row];
+}
+
+/* An SNR with more digits came from a level, and a level with more digits from an SNR. */
+static bool looks_typed(double value) {
+    return csw_number_round(value, 9) == value;
+}
+
+/* Whether a channel's key only repeats its default, or the power that a typed snr_db gives. */
+static bool is_implied(const csw_point *point, const char *name, const char *value) {
+    if (strcmp(name, "power") == 0 && strstr(point->snr_definition, "(power)"))
+        return looks_typed(point->snr_db);
+    csw_error ignored;
+    const csw_component *channel =
+        csw_component_find(csw_channels, "channel", point->channel, 0, &ignored);
+    for (const csw_param *const *param = channel ? channel->params : CSW_NO_PARAMS; *param; param++)
+        if (strcmp((*param)->name, name) == 0)
+            return (*param)->fallback && strcmp((*param)->fallback, value) == 0;
+    return false;
+}
+
+static bool is_shown(const csw_plan *plan, const csw_parameter *p, bool csv) {
+    const size_t prefix = strlen("channel.");
     if (csw_parameter_is_name(p))
         return false;
     if (csv)
-        return p->varies || points_only;
-    const bool of_channel = strncmp(p->key, "channel.", strlen("channel.")) == 0;
-    return p->separates || (of_channel && p->varies);
+        return p->varies || !plan->setups;
+    if (strncmp(p->key, "channel.", prefix) != 0)
+        return p->separates;
+    for (int row = 0; p->varies && row < (plan->setups ? plan->setups : plan->points); row++)
+        if (p->values[row] && !is_implied(point_of(plan, row), p->key + prefix, p->values[row]))
+            return true;
+    return false;
 }
 
 static const char *last_part(const char *key) {
@@ -22,7 +51,7 @@ csw_naming csw_naming_choose(csw_arena *arena, const csw_plan *plan, bool csv) {
     csw_naming naming = {0, CSW_NEW(arena, const csw_parameter *, all.count),
                          CSW_NEW(arena, const char *, all.count)};
     for (int i = 0; i < all.count; i++)
-        if (is_shown(&all.parameter[i], csv, !plan->setups))
+        if (is_shown(plan, &all.parameter[i], csv))
             naming.parameter[naming.count++] = &all.parameter[i];
     for (int i = 0; i < naming.count; i++) {
         const char *key = naming.parameter[i]->key;
@@ -34,17 +63,25 @@ csw_naming csw_naming_choose(csw_arena *arena, const csw_plan *plan, bool csv) {
     return naming;
 }
 
-void csw_naming_add(const csw_naming *naming, csw_sheet *table, int row) {
-    enum { TYPED_DIGITS = 13 }; /* a longer number came from snr_db */
+static void add_number(csw_sheet *table, const char *heading, double value) {
+    if (csw_sheet_is_csv(table) || isnan(value))
+        csw_sheet_number(table, heading, value, -1);
+    else
+        csw_sheet_digits(
+            table, heading,
+            csw_number_format(looks_typed(value) ? value : csw_number_round(value, 4)).text);
+}
+
+void csw_naming_add(const csw_naming *naming, csw_sheet *table, const csw_point *point, int row) {
+    add_number(table, "snr_db", point->snr_db);
     for (int i = 0; i < naming->count; i++) {
         const csw_parameter *p = naming->parameter[i];
         const char *value = p->values[row] ? p->values[row] : "";
         double number;
         if (!p->numeric)
             csw_sheet_text(table, naming->heading[i], value);
-        else if (!csw_sheet_is_csv(table) && strlen(value) > TYPED_DIGITS &&
-                 csw_number_parse(value, &number))
-            csw_sheet_number(table, naming->heading[i], number, -1);
+        else if (!csw_sheet_is_csv(table) && csw_number_parse(value, &number))
+            add_number(table, naming->heading[i], number);
         else
             csw_sheet_digits(table, naming->heading[i], value);
     }

@@ -15,8 +15,8 @@ typedef struct {
    headings. A plan of points alone gets all its parameters in CSV. */
 csw_naming csw_naming_choose(csw_arena *arena, const csw_plan *plan, bool csv);
 
-/* `row` is a setup, or a point in a plan of points alone. */
-void csw_naming_add(const csw_naming *naming, csw_sheet *table, int row);
+/* snr_db, then the parameters. `row` is a setup, or a point in a plan of points alone. */
+void csw_naming_add(const csw_naming *naming, csw_sheet *table, const csw_point *point, int row);
 
 /* The channel's law, its definition of the SNR, and its own note. */
 void csw_naming_note(csw_sheet *table, const csw_point *point);

@@ -37,8 +37,7 @@ static void add_reference(csw_sheet *t, const csw_plan *plan, const csw_naming *
     const csw_point *point = &plan->point[row];
     const bool csv = csw_sheet_is_csv(t);
     csw_sheet_text(t, "channel", point->channel);
-    csw_sheet_number(t, "snr_db", point->snr_db, -1);
-    csw_naming_add(naming, t, row);
+    csw_naming_add(naming, t, point, row);
     csw_sheet_nats(t, "capacity_lower", r->lower_nats, DECIMALS);
     csw_sheet_nats(t, "capacity_upper", r->upper_nats, DECIMALS);
     csw_sheet_text(t, "method",

@@ -24,8 +24,7 @@ static void add_names(const report *r, int row) {
     csw_sheet_text(r->table, "channel", point->channel);
     csw_sheet_text(r->table, "input", r->summaries[row].input);
     csw_sheet_text(r->table, "estimator", setup->estimator);
-    csw_sheet_number(r->table, "snr_db", point->snr_db, -1);
-    csw_naming_add(&r->naming, r->table, row);
+    csw_naming_add(&r->naming, r->table, point, row);
 }
 
 static void add_stored(csw_sheet *t, const csw_summary *s) {

@@ -43,17 +43,19 @@ static void take(void *context, const char *key, const char *value) {
     parameter->numeric &= csw_number_parse(value, &number) && !strstr(key, "_hash");
 }
 
-/* `names` holds the component of each row; NULL for a section that has only one. */
-static void compare_rows(csw_parameter *parameter, const char **names, int rows) {
-    csw_index first_rows = {0};
+/* For each row, the first that has the same channel, or else the same input and estimator. */
+static int *first_of_kind(csw_arena *arena, const csw_plan *plan, int rows, bool by_channel) {
+    int *first = CSW_NEW(arena, int, rows);
+    csw_index kinds = {0};
     for (int row = 0; row < rows; row++) {
-        const char *value = parameter->values[row];
-        const int first =
-            names && names[row] ? csw_index_add(&first_rows, hash(names[row]), row) : 0;
-        parameter->varies |= !same(value, parameter->values[0]);
-        parameter->separates |= !same(value, parameter->values[first]);
+        const csw_setup *setup = plan->setups ? &plan->setup[row] : NULL;
+        const uint64_t kind = setup && !by_channel
+                                  ? 3 * hash(setup->input) + hash(setup->estimator)
+                                  : hash(plan->point[setup ? setup->point : row].channel);
+        first[row] = csw_index_add(&kinds, kind, row);
     }
-    csw_index_free(&first_rows);
+    csw_index_free(&kinds);
+    return first;
 }
 
 bool csw_parameter_is_name(const csw_parameter *parameter) {
@@ -67,14 +69,17 @@ csw_parameters csw_parameters_collect(csw_arena *arena, const csw_plan *plan) {
                            &c);
     csw_parameters table = {0, CSW_NEW(arena, csw_parameter, c.count)};
     for (int s = 0; s < CSW_SECTIONS; s++) {
-        const char *prefix = csw_arena_printf(arena, "%s.", csw_sections[s].name), **names = NULL;
+        const char *prefix = csw_arena_printf(arena, "%s.", csw_sections[s].name);
+        const int *first = first_of_kind(arena, plan, c.rows, s == 0);
         for (int i = 0; i < c.count; i++) {
             csw_parameter *parameter = &c.found[i];
             if (strncmp(parameter->key, prefix, strlen(prefix)) != 0)
                 continue;
-            compare_rows(parameter, names, c.rows);
-            if (csw_parameter_is_name(parameter))
-                names = parameter->values;
+            for (int row = 0; row < c.rows; row++) {
+                parameter->varies |= !same(parameter->values[row], parameter->values[0]);
+                parameter->separates |=
+                    !same(parameter->values[row], parameter->values[first[row]]);
+            }
             table.parameter[table.count++] = *parameter;
         }
     }

@@ -9,7 +9,8 @@ typedef struct {
     const char **values; /* for each row; NULL where it has no such key */
     bool numeric;        /* every value is a number */
     bool varies;         /* between any two rows; lacking the key counts as a value */
-    bool separates;      /* between two rows that name the same component */
+    bool separates; /* between rows of one channel; outside that section, of one input and estimator
+                     */
 } csw_parameter;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "plan/grammar.h"
+#include "plan/guard.h"
 #include "trial/spec.h"
 
 #include <errno.h>
@@ -37,7 +38,7 @@ static csw_status resolve_channel(csw_resolver *r, const csw_choice *last, const
     csw_channel_free(r->channel);
     r->channel = NULL;
     r->point_id = id;
-    return csw_channel_create(r->config, &r->channel, error);
+    return (r->guarded ? csw_guarded_create : csw_channel_create)(r->config, &r->channel, error);
 }
 
 static csw_status resolve_rest(csw_resolver *r, csw_spec *spec, csw_error *error) {
@@ -267,7 +268,8 @@ csw_status csw_sweep_read(csw_plan *plan, const char *path, bool channels_only, 
                    .arena = csw_arena_create(),
                    .error = error,
                    .path = path,
-                   .channels_only = channels_only};
+                   .channels_only = channels_only,
+                   .resolver = {.guarded = true}};
     const csw_status status = expand(&e);
     if (status != CSW_OK && error->line)
         csw_error_set(error, error->line, "%s:%d: %s", path, error->line, error->message);

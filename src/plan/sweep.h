@@ -18,6 +18,7 @@ typedef struct {
     uint64_t point_id, setup_id;
     csw_buffer text;
     csw_file_hashes files;
+    bool guarded; /* against a plugin that crashes */
 } csw_resolver;
 
 /* Resolves the text of a point, or with `whole` that of a setup, and checks that it has this id. */
