@@ -69,12 +69,7 @@ BENCHES := $(call built,tests/bench/*.c)
 FUZZERS := $(call built,tests/fuzz/*.c)
 PLUGINS := $(call built,sweeps/plugin/*.c,.so)
 
-# The program needs src/trial.
-ifeq ($(wildcard src/trial/*.c),)
-SOURCES := $(filter-out src/plan/% src/store/% src/run/%,$(SOURCES))
-endif
-
-all: $(if $(wildcard src/trial/*.c),$(PROGRAM)) $(LIBRARY) ## Build build/capsweep and its library
+all: $(PROGRAM) $(LIBRARY) ## Build build/capsweep and its library
 
 # Rewritten only when its text changes, so that whatever depends on it is rebuilt only then.
 stamp = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' > $@
@@ -132,7 +127,7 @@ demo: demo-sweep ## Run sweeps/demo.yaml under mpirun, and print its table
 demo-sweep: $(PROGRAM)
 	$(MPI_ENV) $(MPIRUN) -n $(RANKS) $(PROGRAM) run sweeps/demo.yaml -o $(BUILD)/demo.h5
 
-test: test-unit ## Run the unit tests and the tests of the program
+test: test-unit test-cli ## Run the unit tests and the tests of the program
 test-unit: $(UNIT_TESTS) ## Run the unit tests alone
 	@set -e; for test in $^; do $$test; done
 test-cli: $(PROGRAM) ## Run the tests of the program alone; ARGS go to pytest
