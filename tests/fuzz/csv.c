@@ -1,12 +1,8 @@
 /* A libFuzzer target: any bytes, as the file of a `dmc` and of a `samples` channel. */
 #include "channel/channel.h"
+#include "file.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* Whatever is accepted must be a channel. */
 static void exercise(const csw_channel *channel) {
@@ -43,13 +39,7 @@ static void try_channel(const char *path, const char *name, const char *x, const
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static FILE *file;
-    file = file ? file : tmpfile();
-    if (!file || pwrite(fileno(file), data, size, 0) != (ssize_t)size ||
-        ftruncate(fileno(file), (off_t)size) != 0)
-        abort();
-    char path[32];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(file));
+    const char *path = fuzz_file(data, size);
     try_channel(path, "dmc", NULL, NULL);
     try_channel(path, "samples", "x", "[y]");
     try_channel(path, "samples", "V1", "[V3, V2]");
