@@ -28,7 +28,7 @@ static void defaults(const csw_estimator_type *type, csw_config *config,
     if (csw_estimator_chose(config, "estimator.critic", "exact"))
         csw_config_default(config, "estimator.hidden", "[32, 32]");
     csw_estimator_default_hidden(config, sampler, 32);
-    csw_estimator_recipe(config, "2000", "512", "0.005", "1000000");
+    csw_estimator_recipe(config, "1600", "1024", "0.005", "1000000");
 }
 
 static csw_estimator_traits traits(const csw_estimator_type *type, const csw_config *config) {

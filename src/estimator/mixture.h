@@ -6,11 +6,17 @@
 
 #include "nn/net.h"
 
+#define CSW_AT_WALL 0x1p40F
+
 typedef struct {
     csw_net net;
     csw_whitener whitener;
-    int components; /* a multiple of 4, at most CSW_LANES */
-    int dim, rows;  /* rows: the most in one call */
+    int components; /* at most CSW_LANES */
+    /* A scalar target may have atoms. The first components are those points, and a residual of
+       CSW_AT_WALL times 1 or 2 stands for one. */
+    int walls;
+    const double *wall;
+    int dim, rows; /* rows: the most in one call */
     /* Of the rows last conditioned on. */
     const double *source;
     float *out;                           /* the network's: logits, centres, log precisions */
@@ -34,7 +40,8 @@ void csw_mixture_restore(const csw_mixture *mixture, int row, int count, const f
 void csw_mixture_draw(const csw_mixture *mixture, int row, csw_rng *rng, int count,
                       float *residual);
 
-/* ln q of residuals[rows][each][dim]. Add csw_whitener_log_gain for the density of the target. */
+/* ln q of residuals[rows][each][dim]. Add csw_whitener_log_gain for the density of the target, or
+   its probability at a wall. */
 void csw_mixture_log_density(csw_mixture *mixture, int rows, int each, const float *residual,
                              float *out);
 /* Follows that call, and gathers the gradient of the weighted ln q of each row's first residual. */

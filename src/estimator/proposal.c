@@ -59,7 +59,8 @@ static void score_learned(proposal *p, const double *y, int rows, int each) {
     const int count = rows * each;
     for (int d = 0; d < p->x_dim; d++)
         for (int at = 0; at < count; at++)
-            csw_mlp_feature(mlp, d)[at] = p->residual[at * p->x_dim + d];
+            csw_mlp_feature(mlp, d)[at] =
+                p->residual[at * p->x_dim] < CSW_AT_WALL ? p->residual[at * p->x_dim + d] : 0;
     for (int d = 0; d < p->y_dim; d++) {
         float *to = csw_mlp_feature(mlp, p->x_dim + d);
         for (int r = 0; r < rows; r++) {
@@ -72,8 +73,10 @@ static void score_learned(proposal *p, const double *y, int rows, int each) {
     float *log_q = csw_mlp_feature(mlp, features(p) - 2), *log_p = log_q + mlp->rows;
     const float typical_log_q = -1.42F * (float)p->x_dim, typical_log_p = *p->typical_log_p;
     for (int at = 0; at < count; at++) {
-        log_q[at] = p->log_q[at] - typical_log_q;
-        log_p[at] = p->log_p[at] > -INFINITY ? p->log_p[at] - typical_log_p : 0;
+        const bool at_wall =
+            p->residual[at * p->x_dim] >= CSW_AT_WALL; /* set apart from the rest */
+        log_q[at] = at_wall ? 4 : p->log_q[at] - typical_log_q;
+        log_p[at] = p->log_p[at] > -INFINITY && !at_wall ? p->log_p[at] - typical_log_p : 0;
     }
     for (int f = 0; f < features(p); f++)
         mlp->kernel->squash(count, CSW_KNEE, csw_mlp_feature(mlp, f), NULL);
@@ -162,7 +165,10 @@ csw_estimator *csw_proposal_create(const csw_estimator_setup *setup, int negativ
                     .d_score = CSW_NEW(arena, float, values),
                     .x = CSW_NEW(arena, double, values * setup->x_dim)};
     const csw_net_shape shape = csw_estimator_y_net(setup, 0);
-    p->q = csw_mixture_create(arena, setup->kernel, shape, setup->x_dim, COMPONENTS, (int)values);
+    p->q = csw_mixture_create(arena, setup->kernel, shape, setup->x_dim,
+                              COMPONENTS + setup->input->walls, (int)values);
+    p->q.walls = setup->input->walls;
+    p->q.wall = setup->input->wall;
     csw_hidden half = shape.hidden; /* it runs K + 1 times for each sample */
     for (int l = 0; l < half.depth; l++)
         half.width[l] = (half.width[l] + 1) / 2;

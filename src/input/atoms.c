@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-static const double RATE = 0.4, EXPLORE = 0.5;
+static const double RATE = 0.2, EXPLORE = 0.5;
 
 static void draw(csw_input *input, csw_rng *rng, int n, bool explore) {
     const csw_atoms *atoms = (const csw_atoms *)input;
@@ -135,9 +135,10 @@ static void move(csw_atoms *atoms, double rate) {
         double *x = atoms->position + k * dim;
         const double most = 0.3 * csw_ruler_grain(input->ruler, input->constraint, x);
         for (int d = 0; d < dim; d++)
-            x[d] += atoms->rigid ? x[d] * csw_clamp(stretch, -0.05, 0.05)
-                                 : csw_clamp(rate * atoms->mobility[k] * atoms->pull[k * dim + d],
-                                             -most, most);
+            x[d] += atoms->rigid
+                        ? x[d] * csw_clamp(stretch, -0.05, 0.05)
+                        : csw_momentum_step(&atoms->momentum[k * dim + d], atoms->pull[k * dim + d],
+                                            rate * atoms->mobility[k], most);
     }
 }
 
@@ -158,10 +159,11 @@ void *csw_atoms_alloc(const csw_input_setup *setup, size_t size, const char *nam
     csw_atoms *atoms = csw_input_alloc(setup, size, name, NULL);
     atoms->ops = (csw_input_ops){.draw = draw, .law = law, .learn = fixed ? NULL : learn};
     atoms->input.ops = &atoms->ops;
-    atoms->input.cells = csw_cells_create(setup, most, 1, EXPLORE);
+    atoms->input.cells = csw_cells_create(setup, most, EXPLORE);
     atoms->input.cells->shrink = shrink;
     atoms->input.cells->owner = atoms;
     atoms->position = CSW_STATE(setup->arena, double, values);
+    atoms->momentum = CSW_STATE(setup->arena, double, values);
     atoms->anchor = CSW_NEW(setup->arena, double, values);
     atoms->pull = CSW_NEW(setup->arena, double, values);
     atoms->mobility = CSW_NEW(setup->arena, double, most);
@@ -170,6 +172,8 @@ void *csw_atoms_alloc(const csw_input_setup *setup, size_t size, const char *nam
 
 void csw_atoms_adopt(csw_atoms *atoms, int count) {
     atoms->input.cells->state->count = count;
+    memset(atoms->input.cells->momentum, 0, sizeof(double) * count);
+    memset(atoms->momentum, 0, sizeof(double) * count * atoms->input.constraint->dim);
     measure_mobility(atoms);
     project(atoms, 0);
 }

@@ -10,7 +10,7 @@ typedef struct {
     csw_input_ops ops;
     bool rigid;       /* in a round that moves, the atoms only scale together */
     double *position; /* [most][dim] */
-    double *anchor, *mobility, *pull;
+    double *momentum, *anchor, *mobility, *pull;
 } csw_atoms;
 
 /* A block of `size` bytes that starts with a csw_atoms. It learns unless `fixed`. */

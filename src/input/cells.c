@@ -8,22 +8,26 @@
 
 static const double LARGEST_STEP = 0.5, LEAST_PROBABILITY = 1e-40;
 
-csw_cells *csw_cells_create(const csw_input_setup *setup, int most, int blur, double explore) {
+csw_cells *csw_cells_create(const csw_input_setup *setup, int most, double explore) {
     csw_arena *arena = setup->arena;
     csw_cells *cells = CSW_NEW(arena, csw_cells, 1);
     *cells = (csw_cells){.constraint = csw_input_constraint(setup),
                          .most = most,
-                         .blur = blur,
+                         .knot = CSW_NEW(arena, int, most),
+                         .part = CSW_NEW(arena, double, most),
                          .explore = explore,
                          .advantage = CSW_NEW(arena, double, setup->rows),
                          .work = CSW_NEW(arena, double, 3 * (most + 2))};
     cells->state = CSW_STATE(arena, csw_cells_state, 1);
     cells->probability = CSW_STATE(arena, double, most);
     cells->sampling = CSW_STATE(arena, double, most);
+    cells->momentum = CSW_STATE(arena, double, most + 1);
     for (int i = 0; i < 2; i++)
         cells->cumulative[i] = CSW_STATE(arena, double, most);
     for (int c = 0; c < CSW_COSTS; c++)
         cells->cost[c] = CSW_STATE(arena, double, most);
+    for (int k = 0; k < most; k++)
+        cells->knot[k] = k;
     return cells;
 }
 
@@ -37,6 +41,14 @@ void csw_cells_draw(csw_input *input, csw_rng *rng, int n, bool explore) {
     }
 }
 
+double csw_cells_charge(const csw_cells *cells, const double *x) {
+    double sum = 0;
+    for (int c = 0; c < CSW_COSTS; c++)
+        if (cells->state->multiplier[c] > 0)
+            sum += cells->state->multiplier[c] * csw_constraint_cost(cells->constraint, c, x);
+    return sum;
+}
+
 /* Costs go inside each sample's reward. Charged to every cell afterwards, they would crush those
    that are rarely drawn. Returns the spread of the advantages. */
 static double measure_advantages(csw_input *input, const csw_feedback *feedback) {
@@ -45,11 +57,7 @@ static double measure_advantages(csw_input *input, const csw_feedback *feedback)
     double total = 0, mean = 0, variance = 0;
     for (int i = 0; i < feedback->n; i++) {
         const double *x = input->x + (size_t)i * input->constraint->dim;
-        cells->advantage[i] = feedback->reward[i];
-        for (int c = 0; c < CSW_COSTS; c++)
-            if (state->multiplier[c] > 0)
-                cells->advantage[i] -=
-                    state->multiplier[c] * csw_constraint_cost(input->constraint, c, x);
+        cells->advantage[i] = feedback->reward[i] - csw_cells_charge(cells, x);
         total += feedback->weight[i];
         mean += feedback->weight[i] * cells->advantage[i];
     }
@@ -64,7 +72,7 @@ static double measure_advantages(csw_input *input, const csw_feedback *feedback)
 
 double csw_cells_learn(csw_input *input, const csw_feedback *feedback, double rate) {
     const csw_cells *cells = input->cells;
-    const int count = cells->state->count, blur = cells->blur;
+    const int count = cells->state->count, *knot = cells->knot;
     /* A weak channel has a flat objective, and as little noise in its rewards. */
     rate *= feedback->cooling * fmin(1, sqrt(feedback->n / 512.0)) /
             csw_clamp(measure_advantages(input, feedback) / 0.7, 0.03, 1);
@@ -73,18 +81,18 @@ double csw_cells_learn(csw_input *input, const csw_feedback *feedback, double ra
     for (int i = 0; i < feedback->n; i++)
         gain[input->cell[i]] += feedback->weight[i] * cells->advantage[i] / feedback->n;
     for (int k = 0; k < count; k++) {
-        const double part = blur > 1 ? (k % blur + 0.5) / blur : 0;
-        step[k / blur] += (1 - part) * gain[k];
-        mass[k / blur] += (1 - part) * cells->probability[k];
-        step[k / blur + 1] += part * gain[k];
-        mass[k / blur + 1] += part * cells->probability[k];
+        const double part = cells->part[k];
+        step[knot[k]] += (1 - part) * gain[k];
+        mass[knot[k]] += (1 - part) * cells->probability[k];
+        step[knot[k] + 1] += part * gain[k];
+        mass[knot[k] + 1] += part * cells->probability[k];
     }
-    for (int j = 0; j <= count / blur; j++)
-        step[j] =
-            mass[j] > 0 ? csw_clamp(rate * step[j] / mass[j], -LARGEST_STEP, LARGEST_STEP) : 0;
+    for (int j = 0; j <= count; j++)
+        step[j] = csw_momentum_step(&cells->momentum[j], mass[j] > 0 ? step[j] / mass[j] : 0, rate,
+                                    LARGEST_STEP);
     for (int k = 0; k < count; k++) {
-        const double part = blur > 1 ? (k % blur + 0.5) / blur : 0;
-        cells->probability[k] *= exp((1 - part) * step[k / blur] + part * step[k / blur + 1]);
+        const double part = cells->part[k];
+        cells->probability[k] *= exp((1 - part) * step[knot[k]] + part * step[knot[k] + 1]);
     }
     return rate;
 }

@@ -3,6 +3,7 @@
 #ifndef CSW_CELLS_H
 #define CSW_CELLS_H
 
+#include "base/stats.h"
 #include "input/input.h"
 
 typedef struct {
@@ -14,11 +15,15 @@ typedef struct {
 struct csw_cells {
     const csw_constraint *constraint;
     int most;
-    int blur;       /* cells from one free value of ln p to the next; the step is linear between */
+    /* A step of ln p is free at knots, and linear between them. Cell k lies part[k] of the way from
+       knot[k] to the next. At first, each cell is a knot. */
+    int *knot;
+    double *part;
     double explore; /* the share of an exploring draw that is uniform over the cells */
     csw_cells_state *state;
     double *probability, *cost[CSW_COSTS];
     double *sampling, *cumulative[2]; /* the exploring law, and running sums without and with it */
+    double *momentum;
     double *advantage; /* [rows]: each sample's reward, less its costs and the mean */
     double *work;
     /* Optional: pulls the cells toward the origin by `amount` nats for each unit of one cost, from
@@ -27,7 +32,7 @@ struct csw_cells {
     void *owner;
 };
 
-csw_cells *csw_cells_create(const csw_input_setup *setup, int most, int blur, double explore);
+csw_cells *csw_cells_create(const csw_input_setup *setup, int most, double explore);
 /* Fills the input's cell and weight. */
 void csw_cells_draw(csw_input *input, csw_rng *rng, int n, bool explore);
 
@@ -37,6 +42,16 @@ double csw_cells_learn(csw_input *input, const csw_feedback *feedback, double ra
 /* Normalises, and meets every budget. `rate` is that of the step before, or 0. */
 void csw_cells_project(csw_cells *cells, double rate);
 
+/* The objective is nearly flat along most directions. Averaged gradients allow a rate that makes
+   headway there, and that would overshoot along the others. */
+static inline double csw_momentum_step(double *momentum, double gradient, double rate,
+                                       double most) {
+    *momentum += 0.2 * (gradient - *momentum);
+    return csw_clamp(rate * *momentum, -most, most);
+}
+
+/* multiplier . cost of a point */
+double csw_cells_charge(const csw_cells *cells, const double *x);
 /* multiplier . (cost - budget) of one cell */
 double csw_cells_surcharge(const csw_cells *cells, int cell);
 

@@ -2,11 +2,12 @@
    which takes it wherever few enough atoms cover what the channel resolves. */
 #include "base/stats.h"
 #include "input/atoms.h"
+#include "input/ruler.h"
 #include "input/thin.h"
 
 #include <math.h>
 
-enum { MOST_ATOMS = 256, MOST_RINGS = 24, AUTO_LINE_ATOMS = 128 };
+enum { MOST_ATOMS = 256, MOST_RINGS = 24, AUTO_LINE_ATOMS = 80 };
 static const double SHARES[] = {0.3, 0.25, 0.45}; /* dense, moving, and moving again */
 
 typedef struct {
@@ -24,9 +25,13 @@ static double spacing(const void *context, double arc) {
     const double length = t->ruler->arc[t->ruler->count - 1] - t->ruler->arc[0];
     const double fine = t->constraint->dim == 1 ? fmin(0.8, length / 24) : fmin(1, length / 3);
     /* Far out, where a budget leaves little mass, coarse steps lose nothing. */
-    const double out = fabs(csw_ruler_place(t->ruler, arc)) / csw_budget_reach(t->constraint);
-    const bool budgeted = csw_budget_reach(t->constraint) < t->constraint->peak;
-    return budgeted && fabs(arc) > 8 ? fine * csw_clamp(5 * out, 1, 4) : fine;
+    const double x = csw_ruler_place(t->ruler, arc), *budget = t->constraint->budget;
+    const double dearness = fmax(fabs(x) / budget[CSW_COST_MEAN], x * x / budget[CSW_COST_POWER]);
+    /* Where the output saturates, a little arc spans much x, and cost still tells the x apart. */
+    const double stride = (t->ruler->high - t->ruler->low) / (t->constraint->dim == 1 ? 24 : 3);
+    const double from = csw_clamp(x < 0 ? x - stride : x, t->ruler->low, t->ruler->high - stride);
+    return fmin(fabs(arc) > 8 ? fine * csw_clamp(dearness / 3, 1, 6) : fine,
+                1.2 * (csw_ruler_arc(t->ruler, from + stride) - csw_ruler_arc(t->ruler, from)));
 }
 
 /* Rings of atoms, `gap` apart in arc. Counts them, and places them unless position is NULL. */
@@ -64,9 +69,10 @@ static void next_round(csw_input *input, csw_score score) {
     double *position = g->atoms.position, *probability = input->cells->probability;
     int count = csw_atoms_tidy(input, input->cells->state->count, position, probability);
     if (g->sampler->x_dim == 1 && g->sampler->y_dim == 1)
-        count =
-            csw_thin(g->sampler, input->ruler, csw_clamp(1e-3 * score.estimate_nats, 1e-7, 1.5e-4),
-                     count, position, probability);
+        count = csw_thin(
+            g->sampler, input,
+            csw_clamp(1e-3 * score.estimate_nats, 1e-7, input->round->number ? 1.5e-4 : 6e-5),
+            count, position, probability);
     const int number = input->round->number + 1;
     *input->round = (csw_round){number, SHARES[number], .last = number + 1 == CSW_LENGTH(SHARES),
                                 .moves = true};

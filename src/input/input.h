@@ -59,6 +59,10 @@ struct csw_input {
     csw_cells *cells;       /* where the law is a list of probabilities; else NULL */
     csw_round *round;
     bool free_atoms; /* atoms that may meet or fade, unlike a given alphabet */
+    /* A scalar law with a density may also have an atom at each hard end. There, and only there,
+       log_density gives a probability. */
+    int walls;
+    double wall[2];
     /* Of the last draw. */
     double *x; /* [n][dim] */
     int *cell; /* the atom or the bin */

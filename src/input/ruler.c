@@ -78,7 +78,8 @@ static double arc_density(const gauge *g, double sign, double at, double end, do
     for (int i = 0; i < 24; i++) {
         const double from = fmin(at, end - *length);
         spanned = distance(g, sign * from, sign * fmin(from + *length, end));
-        const double wanted = csw_clamp(*length / csw_clamp(spanned, 0.25, 8), 1e-13 * end, end);
+        const double wanted =
+            csw_clamp(*length / csw_clamp(spanned, 0.25, 8), 1e-13 * end, end / 8);
         if (!(spanned < 0.7 || spanned > 1.4) || wanted == *length || i == 23)
             break;
         *length = wanted;
@@ -102,6 +103,16 @@ static int walk(const gauge *g, int sign, double end, double *x, double *arc) {
         arc[sign * count] = sign * total;
     }
     return count;
+}
+
+/* The distance to the nearer side that differs by one unit of arc. At the edge of a deaf region
+   this is far less than the slope there would say. */
+static double resolve(const csw_ruler *ruler, int node) {
+    const double first = ruler->arc[0], last = ruler->arc[ruler->count - 1];
+    const double step = fmin(1, (last - first) / 2), arc = ruler->arc[node], x = ruler->x[node];
+    const double down = arc - step >= first ? x - csw_ruler_place(ruler, arc - step) : INFINITY;
+    const double up = arc + step <= last ? csw_ruler_place(ruler, arc + step) - x : INFINITY;
+    return fmin(fmin(down, up), ruler->high - ruler->low) / step;
 }
 
 const csw_ruler *csw_ruler_create(csw_arena *arena, const csw_sampler *sampler, int user) {
@@ -133,7 +144,10 @@ const csw_ruler *csw_ruler_create(csw_arena *arena, const csw_sampler *sampler, 
                          .even = most < 1.6 * least,
                          .count = below + 1 + above,
                          .x = x - below,
-                         .arc = arc - below};
+                         .arc = arc - below,
+                         .resolution = CSW_NEW(arena, double, below + 1 + above)};
+    for (int i = 0; i < ruler->count; i++)
+        ruler->resolution[i] = resolve(ruler, i);
     return ruler;
 }
 
@@ -154,8 +168,7 @@ static double coordinate(int dim, const double *x) {
 }
 
 double csw_ruler_resolution(const csw_ruler *ruler, int dim, const double *x) {
-    const int at = csw_locate(ruler->x, ruler->count - 1, coordinate(dim, x));
-    return (ruler->x[at + 1] - ruler->x[at]) / (ruler->arc[at + 1] - ruler->arc[at]);
+    return csw_interpolate(ruler->x, ruler->resolution, ruler->count, coordinate(dim, x));
 }
 
 double csw_ruler_grain(const csw_ruler *ruler, const csw_constraint *constraint, const double *x) {

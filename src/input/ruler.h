@@ -11,6 +11,7 @@ typedef struct csw_ruler {
     bool even;        /* the resolution is about the same everywhere */
     int count;
     double *x, *arc; /* both rise, and both pass through 0 */
+    double *resolution;
 } csw_ruler;
 
 /* A pure function of the sampler. Other users send 0. */
@@ -18,7 +19,7 @@ const csw_ruler *csw_ruler_create(csw_arena *arena, const csw_sampler *sampler, 
 
 double csw_ruler_arc(const csw_ruler *ruler, double x);
 double csw_ruler_place(const csw_ruler *ruler, double arc);
-/* dx / d arc, at a scalar or a vector. */
+/* The distance that one unit of arc spans, at a scalar or a vector. */
 double csw_ruler_resolution(const csw_ruler *ruler, int dim, const double *x);
 /* The same, but no more than the spread that the input may have about this point. */
 double csw_ruler_grain(const csw_ruler *ruler, const csw_constraint *constraint, const double *x);

@@ -1,17 +1,23 @@
 /* Output laws are compared as soft histograms of samples. The atoms are merged a few at a time and
-   refitted to the original histogram, by Levenberg-Marquardt on the Hellinger distance. */
+   refitted to the original histogram, by Levenberg-Marquardt on the Hellinger distance. Where
+   outputs are few, a poor input can give the same histogram as a good one, so one more residual
+   holds the fit to the worth of the original's atoms. */
 #include "input/thin.h"
 
 #include "base/numeric.h"
 #include "base/stats.h"
+#include "input/cells.h"
+#include "input/ruler.h"
 #include "nn/encoder.h"
 
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
 #include <string.h>
 
-enum { MOST_NODES = 512, MOST_BINS = 256, SAMPLES = 400000, POOL = 8192, ITERATIONS = 20 };
+enum { MOST_NODES = 512, MOST_BINS = 256, SAMPLES = 600000, POOL = 8192, ITERATIONS = 20 };
 static const double EMPTY = 1e-9; /* added to each bin, so that its root has a finite slope */
+
+static const double WORTH_TOLERANCE = 1e-3; /* nats; the table gives worth only roughly */
 
 /* Atoms, placed by their fractional index among the nodes of the table. */
 typedef struct {
@@ -25,6 +31,9 @@ typedef struct {
     double first_arc, node_arc;
     double *table;  /* [nodes][bins]: the histogram that each node gives */
     double *target; /* [bins]: roots */
+    /* [nodes]: the divergence of each node's histogram from the target, less its costs, above the
+       mean of that over the original atoms; scaled to a residual. */
+    double *worth;
     double *fit, *jacobian, *normal, *factor, *gradient, *step;
 } fitter;
 
@@ -39,8 +48,8 @@ static void tabulate(fitter *f, csw_arena *arena, const csw_sampler *sampler) {
     for (int i = 0; i < POOL; i++)
         x[i] = node_x(f, (f->nodes - 1.0) * i / (POOL - 1));
     sampler->sample(sampler->self, &rng, POOL, x, y);
-    f->bins = csw_knots_fit(POOL, y, (int)fmin(MOST_BINS, 12 + (f->nodes - 1) * f->node_arc / 0.6),
-                            knots);
+    f->bins = csw_knots_fit(POOL, y, (int)fmin(MOST_BINS, 12 + (f->nodes - 1) * f->node_arc / 0.4),
+                            false, knots);
     f->table = CSW_NEW(arena, double, f->nodes * f->bins);
     for (int node = 0; f->bins && node < f->nodes; node++) {
         csw_rng shared = rng; /* one noise for all nodes keeps the table smooth along x */
@@ -60,6 +69,18 @@ static int node_below(const fitter *f, double at) {
     return csw_min((int)at, f->nodes - 2);
 }
 
+static double worth_at(const fitter *f, double at) {
+    const int node = node_below(f, at);
+    return f->worth[node] + (at - node) * (f->worth[node + 1] - f->worth[node]);
+}
+
+static double mean_worth(const fitter *f, const mixture *m) {
+    double sum = 0;
+    for (int k = 0; k < m->count; k++)
+        sum += m->root[k] * m->root[k] * worth_at(f, m->at[k]);
+    return sum;
+}
+
 /* Leaves the roots of the mixture's histogram in `fit`, and returns about its divergence. */
 static double misfit(const fitter *f, const mixture *m) {
     for (int b = 0; b < f->bins; b++)
@@ -70,7 +91,7 @@ static double misfit(const fitter *f, const mixture *m) {
         for (int b = 0; b < f->bins; b++)
             f->fit[b] += m->root[k] * m->root[k] * (row[b] + part * (row[f->bins + b] - row[b]));
     }
-    double sum = 0;
+    double sum = 2 * pow(fmin(mean_worth(f, m), 0), 2);
     for (int b = 0; b < f->bins; b++) {
         f->fit[b] = sqrt(f->fit[b]);
         sum += 2 * pow(f->fit[b] - f->target[b], 2);
@@ -81,11 +102,17 @@ static double misfit(const fitter *f, const mixture *m) {
 /* The normal equations at the mixture that `fit` holds. Unknowns alternate: root, place. */
 static void linearise(const fitter *f, const mixture *m) {
     const int bins = f->bins, side = 2 * m->count;
+    const double shortfall = fmax(-mean_worth(f, m), 0);
+    double *by_worth = f->step;
     for (int k = 0; k < m->count; k++) {
         const int node = node_below(f, m->at[k]);
         const double *row = f->table + node * bins, part = m->at[k] - node, root = m->root[k];
         double *by_root = f->jacobian + 2 * k * bins, *by_place = by_root + bins;
-        double *gradient = memset(f->gradient + 2 * k, 0, 2 * sizeof(double));
+        double *gradient = f->gradient + 2 * k;
+        by_worth[2 * k] = (shortfall > 0) * 2 * root * worth_at(f, m->at[k]);
+        by_worth[2 * k + 1] = (shortfall > 0) * root * root * (f->worth[node + 1] - f->worth[node]);
+        gradient[0] = by_worth[2 * k] * shortfall;
+        gradient[1] = by_worth[2 * k + 1] * shortfall;
         for (int b = 0; b < bins; b++) {
             const double rise = row[bins + b] - row[b];
             by_root[b] = root * (row[b] + part * rise) / f->fit[b];
@@ -95,7 +122,7 @@ static void linearise(const fitter *f, const mixture *m) {
         }
         if (gradient[1] < 0 ? m->at[k] <= 0 : m->at[k] >= f->nodes - 1) { /* held by an end */
             memset(by_place, 0, sizeof(double) * bins);
-            gradient[1] = 0;
+            gradient[1] = by_worth[2 * k + 1] = 0;
         }
     }
     for (int i = 0; i < side; i++) {
@@ -106,7 +133,7 @@ static void linearise(const fitter *f, const mixture *m) {
         while (first < end && row[end - 1] == 0)
             end--;
         for (int j = 0; j <= i; j++) {
-            double sum = 0;
+            double sum = by_worth[i] * by_worth[j];
             for (int b = first; b < end; b++)
                 sum += row[b] * f->jacobian[j * bins + b];
             f->normal[i * side + j] = sum;
@@ -176,7 +203,20 @@ static mixture mixture_create(csw_arena *arena, int count) {
     return (mixture){count, CSW_NEW(arena, double, count), CSW_NEW(arena, double, count)};
 }
 
-static void reduce(fitter *f, csw_arena *arena, mixture *m, double tolerance) {
+static void appraise(const fitter *f, const csw_input *input, const mixture *m, double tolerance) {
+    for (int node = 0; node < f->nodes; node++) {
+        const double *row = f->table + node * f->bins, x = node_x(f, node);
+        for (int b = 0; b < f->bins; b++)
+            f->worth[node] += row[b] * log((row[b] + EMPTY) / (f->target[b] * f->target[b]));
+        f->worth[node] -= csw_cells_charge(input->cells, &x);
+    }
+    const double mean = mean_worth(f, m);
+    for (int node = 0; node < f->nodes; node++)
+        f->worth[node] = (f->worth[node] - mean) * sqrt(tolerance / 2) / WORTH_TOLERANCE;
+}
+
+static void reduce(fitter *f, csw_arena *arena, const csw_input *input, mixture *m,
+                   double tolerance) {
     const int side = 2 * m->count;
     f->target = CSW_NEW(arena, double, f->bins);
     f->fit = CSW_NEW(arena, double, f->bins);
@@ -185,8 +225,10 @@ static void reduce(fitter *f, csw_arena *arena, mixture *m, double tolerance) {
     f->factor = CSW_NEW(arena, double, side *side);
     f->gradient = CSW_NEW(arena, double, side);
     f->step = CSW_NEW(arena, double, side);
+    f->worth = CSW_NEW(arena, double, f->nodes);
     misfit(f, m);
     memcpy(f->target, f->fit, sizeof(double) * f->bins);
+    appraise(f, input, m, tolerance);
     mixture trial = mixture_create(arena, m->count), spare = mixture_create(arena, m->count);
     for (int merges = m->count; (merges = csw_min(merges, (m->count + 2) / 5)) > 0;) {
         copy(&trial, m);
@@ -197,10 +239,12 @@ static void reduce(fitter *f, csw_arena *arena, mixture *m, double tolerance) {
         else
             merges /= 2;
     }
+    refit(f, m, &spare, 0);
 }
 
-int csw_thin(const csw_sampler *sampler, const csw_ruler *ruler, double tolerance_nats, int count,
+int csw_thin(const csw_sampler *sampler, const csw_input *input, double tolerance_nats, int count,
              double *position, double *probability) {
+    const csw_ruler *ruler = input->ruler;
     gsl_sort2(position, 1, probability, 1, count);
     fitter f = {.ruler = ruler, .first_arc = csw_ruler_arc(ruler, position[0])};
     const double length = csw_ruler_arc(ruler, position[count - 1]) - f.first_arc;
@@ -216,7 +260,7 @@ int csw_thin(const csw_sampler *sampler, const csw_ruler *ruler, double toleranc
         m.root[k] = sqrt(probability[k]);
     }
     if (f.bins)
-        reduce(&f, arena, &m, tolerance_nats);
+        reduce(&f, arena, input, &m, tolerance_nats);
     gsl_sort2(m.at, 1, m.root, 1, m.count);
     for (int k = 0; m.count < count && k < m.count; k++) {
         position[k] = node_x(&f, m.at[k]);

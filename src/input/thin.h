@@ -3,11 +3,11 @@
 #ifndef CSW_THIN_H
 #define CSW_THIN_H
 
-#include "input/ruler.h"
+#include "input/input.h"
 
 /* For one user, a scalar input and a scalar output. Replaces the atoms by fewer, in rising order,
    whose output law diverges from theirs by no more than the tolerance. Returns their count. */
-int csw_thin(const csw_sampler *sampler, const csw_ruler *ruler, double tolerance_nats, int count,
+int csw_thin(const csw_sampler *sampler, const csw_input *input, double tolerance_nats, int count,
              double *position, double *probability);
 
 #endif

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-int csw_knots_fit(int n, double *values, int most, double *knots) {
+int csw_knots_fit(int n, double *values, int most, bool crowd, double *knots) {
     if (most < 2)
         return 0;
     gsl_sort(values, 1, n);
@@ -18,7 +18,9 @@ int csw_knots_fit(int n, double *values, int most, double *knots) {
     const int tries = distinct <= most ? n : most;
     int count = 0;
     for (int k = 0; k < tries; k++) {
-        const double knot = values[(int)((double)k * (n - 1) / (tries - 1))];
+        const double even = (double)k / (tries - 1);
+        const double rank = crowd && tries == most ? (1 - cos(M_PI * even)) / 2 : even;
+        const double knot = values[(int)(rank * (n - 1) + 0.5)];
         if (count == 0 || knot > knots[count - 1])
             knots[count++] = knot;
     }
@@ -48,7 +50,7 @@ void csw_encoder_fit(csw_encoder *encoder, int n, const double *values) {
         for (int i = 0; i < n; i++)
             encoder->scratch[i] = values[i * encoder->dim + d];
         encoder->first[d + 1] =
-            encoder->first[d] + csw_knots_fit(n, encoder->scratch, encoder->most_knots,
+            encoder->first[d] + csw_knots_fit(n, encoder->scratch, encoder->most_knots, true,
                                               encoder->knots + encoder->first[d]);
     }
 }

@@ -26,8 +26,9 @@ void csw_encoder_apply(const csw_encoder *encoder, csw_mlp *mlp, int rows, const
 void csw_encoder_pull_back(const csw_encoder *encoder, const csw_mlp *mlp, int rows,
                            const double *values, double *gradient);
 
-/* Up to `most` rising knots at the quantiles of values[n], which it sorts. Returns their count. */
-int csw_knots_fit(int n, double *values, int most, double *knots);
+/* Up to `most` rising knots at the quantiles of values[n], which it sorts. They may crowd
+   toward both ends, where the edges of an input show. Returns their count. */
+int csw_knots_fit(int n, double *values, int most, bool crowd, double *knots);
 
 /* The knot at or below a value, and how far the value lies toward the next. count >= 2. */
 typedef struct {

@@ -26,12 +26,14 @@ static void add_through_gradient(csw_learner *learner, int user, double *slope) 
 
 static void nudge(const csw_input *input, csw_rng *rng, const double *x, double *to) {
     const csw_constraint *constraint = input->constraint;
-    const double size =
-        NUDGE * csw_ruler_grain(input->ruler, constraint, x) / sqrt(constraint->dim);
-    const uint64_t signs = csw_rng_bits(rng);
-    for (unsigned flip = 0; flip < 2; flip++) {
+    double way[CSW_MAX_DIM];
+    for (int d = 0; d < constraint->dim; d++)
+        way[d] = constraint->dim > 1 ? csw_rng_normal(rng) : csw_rng_uniform(rng) - 0.5;
+    const double size = NUDGE * csw_ruler_grain(input->ruler, constraint, x) /
+                        csw_constraint_cost(constraint, CSW_COST_MEAN, way);
+    for (int sign = 1; sign >= -1; sign -= 2) {
         for (int d = 0; d < constraint->dim; d++)
-            to[d] = x[d] + ((signs >> d & 1) == flip ? size : -size);
+            to[d] = x[d] + sign * size * way[d];
         if (!csw_constraint_clamp(constraint, to))
             return;
     }
