@@ -57,14 +57,14 @@ static void pass(csw_estimator *self, const csw_batch *batch, csw_rng *rng, csw_
 
 static void ascend(csw_estimator *self, double lr, double cooling) {
     csw_mlp_ascend(((doe *)self)->conditional.net.mlp, lr * cooling);
-    csw_mlp_ascend(((doe *)self)->marginal.net.mlp, lr * cooling);
+    csw_mlp_ascend(((doe *)self)->marginal.net.mlp, 2 * lr * cooling);
 }
 
 static csw_estimator *create(const csw_estimator_type *type, const csw_estimator_setup *setup) {
     (void)type;
     csw_arena *arena = setup->arena;
     doe *e = CSW_NEW(arena, doe, 1);
-    *e = (doe){.estimator = {.start = start, .pass = pass, .ascend = ascend},
+    *e = (doe){.estimator = {.start = start, .pass = pass, .ascend = ascend, .lag = 0.8},
                .x_dim = setup->x_dim,
                .y_dim = setup->y_dim,
                .whole = setup->y_whole,

@@ -32,13 +32,15 @@ typedef struct csw_estimator csw_estimator;
 
 /* The first member of every estimator. */
 struct csw_estimator {
-    /* Forgets all that it has learned, and fits its scales to a pilot. */
+    /* Begins a round: fits its scales to a pilot, and forgets what no longer holds. */
     void (*start)(csw_estimator *self, const csw_batch *pilot, csw_rng *rng);
     void (*pass)(csw_estimator *self, const csw_batch *batch, csw_rng *rng, csw_pass pass,
                  const csw_terms *terms);
     /* Follows a pass that trained. The rate is lr * cooling. */
     void (*ascend)(csw_estimator *self, double lr, double cooling);
     int c_sign;
+    double
+        lag; /* the share of its pace that an input gives up, so as not to outrun this estimator */
     bool differentiates, explores;
 };
 

@@ -3,6 +3,7 @@
 #include "base/stats.h"
 #include "estimator/critic.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The features of one pool, [feature][rows]: its own values, then its term of the residual. */
@@ -26,6 +27,11 @@ typedef struct {
 static void start(csw_critic *self, const csw_batch *pilot, csw_rng *rng) {
     joint *j = (joint *)self;
     const int features = j->x.dim + j->y.dim + j->residuals;
+    /* What it has learned holds for a new round, unless the input's scale has changed much. */
+    const double scale = csw_scale_fit(pilot->n, pilot->x, j->x.dim, j->whitener.scratch).scale;
+    if (j->mlp->state->steps > 0 &&
+        (!j->residuals || fabs(log(scale / j->whitener.source->scale)) < 0.7))
+        return;
     if (j->residuals)
         csw_whitener_fit(&j->whitener, pilot->n, pilot->x, pilot->y);
     csw_mlp_start(j->mlp, rng, features, features, 1, 0.1);

@@ -32,6 +32,7 @@ static void baseline_close(csw_side *self, const csw_batch *batch, csw_target ta
 static csw_side *baseline_create(const csw_estimator_setup *setup) {
     csw_net_shape shape = csw_estimator_y_net(setup, 1);
     shape.hidden = (csw_hidden){1, {16}};
+    shape.knots = setup->y_whole ? shape.knots : 0;
     baseline *b = CSW_NEW(setup->arena, baseline, 1);
     b->side = (csw_side){baseline_start, baseline_open, baseline_close,
                          .net = csw_net_create(setup->arena, setup->kernel, shape)};

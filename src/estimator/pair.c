@@ -85,9 +85,9 @@ static void take_row(const sweep *s, int i, float *restrict t, float *restrict g
     p->kernel->exp(width, isfinite(top) ? g : t, shift, g);
     if (skips)
         g[i] = 0;
-    const double unit = exp((double)shift);
-    const csw_row row =
-        p->type->row(p->score[i], unit * p->kernel->dot(width, g, weight), width - skips);
+    const double unit = p->type->per_row ? 1 : exp((double)shift);
+    const csw_row row = p->type->row(p->type->per_row ? 0 : p->score[i],
+                                     unit * p->kernel->dot(width, g, weight), width - skips);
     terms->a[i] = row.a;
     terms->b[i] = row.b;
     if (!s->target)

@@ -35,7 +35,7 @@ typedef struct {
     bool log_mean; /* b is that mean, and its logarithm is taken over the whole batch */
     bool averaged; /* in the critic's gradient, a moving average stands for that mean */
     bool logistic; /* the critic is trained to tell samples from negatives instead */
-    bool per_row;  /* a is a bound by itself, at most ln(k + 1) */
+    bool per_row;  /* a is a bound by itself, and a shift of a row's scores changes nothing */
     csw_side *(*side)(const csw_estimator_setup *setup); /* or NULL */
 } csw_pair_type;
 

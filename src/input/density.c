@@ -9,7 +9,7 @@
 #include <math.h>
 
 enum { BLUR = 8, MOST_KNOTS = 97 };
-static const double RATE = 0.1, EXPLORE = 0.2, SHAPE_RATE = 2;
+static const double RATE = 0.1, EXPLORE = 0.2, SHAPE_RATE = 6;
 
 typedef struct {
     csw_input input;

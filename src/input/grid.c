@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MOST_ATOMS = 256, MOST_RINGS = 24, AUTO_LINE_ATOMS = 80 };
+enum { MOST_ATOMS = 256, MOST_RINGS = 24, AUTO_LINE_ATOMS = 128 };
 static const double SHARES[] = {0.3, 0.25, 0.45}; /* dense, moving, and moving again */
 
 typedef struct {

@@ -152,13 +152,8 @@ static void learn(csw_input *input, const csw_feedback *feedback) {
     run_network(g); /* a restored trial has no activations */
     charge(g, gradient);
     float d_output[NODES];
-    for (int j = 0; j < NODES; j++) {
-        /* A node past a limit keeps its gradient, so that it can return, and is held on a spring.
-         */
-        const double past = (g->state->scale * g->raw[j] - g->state->value[j]) / g->unit;
-        const double mass = g->probability[csw_min(j, PIECES - 1)];
-        d_output[j] = (float)(g->unit * gradient[j] - 0.1 * mass * past);
-    }
+    for (int j = 0; j < NODES; j++)
+        d_output[j] = clamped(g, j) ? 0 : (float)(g->unit * gradient[j]);
     csw_mlp_backward(g->mlp, NODES, d_output, CSW_WEIGHTS);
     csw_mlp_ascend(g->mlp, feedback->lr * feedback->cooling);
     if (g->shell.learns)

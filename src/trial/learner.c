@@ -193,6 +193,12 @@ static bool estimate(csw_learner *learner, csw_rng *rng, csw_pass pass, csw_sums
 
 static void learn(csw_learner *learner, csw_rng *rng, const csw_update *update,
                   const csw_sums *sums) {
+    /* The sum rate barely tells some laws apart. A fading taste for each user's conditional rate
+       picks the one among them that also does best alone. */
+    for (int user = 0; learner->views > 1 && user < 2; user++)
+        learner->gain[user][user] =
+            (user == learner->favoured) +
+            (learner->input[user]->round->number ? 0 : pow(update->input_cooling, 2));
     for (int v = 0; v < learner->views; v++)
         csw_sums_rewards(&sums[v], learner->n, &learner->view[v].terms, learner->reward[v]);
     /* Slopes replay the draw, so all are taken before any input changes. */
@@ -207,8 +213,10 @@ static void learn(csw_learner *learner, csw_rng *rng, const csw_update *update,
             for (int v = 0; v < learner->views; v++)
                 learner->work.reward[i] += learner->gain[user][v] * learner->reward[v][i];
         }
-        input->ops->learn(input, &(csw_feedback){learner->n, input->weight, learner->work.reward,
-                                                 slope[user], update->lr, update->input_cooling});
+        input->ops->learn(
+            input, &(csw_feedback){learner->n, input->weight, learner->work.reward, slope[user],
+                                   update->lr,
+                                   update->input_cooling * (1 - learner->view[0].estimator->lag)});
     }
 }
 

@@ -147,7 +147,7 @@ csw_status csw_spec_resolve(csw_spec *spec, csw_config *config, const csw_channe
     CSW_TRY(choose(config, sampler, error));
     const csw_estimator_type *type = csw_estimator_type_of(config);
     if (channel->measurements) { /* for each fold; a finite data set is soon learned */
-        csw_config_default(config, "train.steps", "600");
+        csw_config_default(config, "train.steps", "1200");
         csw_config_default(config, "train.warmup", "20");
     }
     type->defaults(type, config, sampler);
