@@ -108,6 +108,7 @@ typedef struct {
     csw_arena *arena;
     csw_error *error;
     const char *path, *folder;
+    const char *text; /* given in place of the file */
     bool channels_only;
     csw_resolver resolver;
     size_t longest, configurations;
@@ -228,9 +229,10 @@ static csw_status add_seed(void *context, const csw_choice *last) {
 }
 
 static csw_status expand(expansion *e) {
-    size_t size;
+    size_t size = e->text ? strlen(e->text) : 0;
     char folder[PATH_MAX];
-    const char *text = csw_file_load(e->plan->arena, e->path, MOST_BYTES, &size);
+    const char *text = e->text ? csw_text_copy(e->plan->arena, e->text, size)
+                               : csw_file_load(e->plan->arena, e->path, MOST_BYTES, &size);
     if (!text && errno == EFBIG)
         return CSW_FAIL(e->error, CSW_BAD_INPUT, "a sweep file may have at most %d MB",
                         MOST_BYTES >> 20);
@@ -263,11 +265,13 @@ static csw_status expand(expansion *e) {
     return CSW_OK;
 }
 
-csw_status csw_sweep_read(csw_plan *plan, const char *path, bool channels_only, csw_error *error) {
+static csw_status read_sweep(csw_plan *plan, const char *path, const char *text, bool channels_only,
+                             csw_error *error) {
     expansion e = {.plan = plan,
                    .arena = csw_arena_create(),
                    .error = error,
                    .path = path,
+                   .text = text,
                    .channels_only = channels_only,
                    .resolver = {.guarded = true}};
     const csw_status status = expand(&e);
@@ -279,6 +283,14 @@ csw_status csw_sweep_read(csw_plan *plan, const char *path, bool channels_only, 
     csw_index_free(&e.effect_index);
     csw_arena_free(e.arena);
     return status;
+}
+
+csw_status csw_sweep_read(csw_plan *plan, const char *path, bool channels_only, csw_error *error) {
+    return read_sweep(plan, path, NULL, channels_only, error);
+}
+
+csw_status csw_sweep_parse(csw_plan *plan, const char *text, csw_error *error) {
+    return read_sweep(plan, "sweep", text, false, error);
 }
 
 const char *csw_snr_definition(csw_arena *arena, const csw_channel_type *type) {

@@ -9,6 +9,8 @@
 /* Fills an empty plan. An error names the file and the line. With `channels_only`, the plan gets
    its points and nothing else. */
 csw_status csw_sweep_read(csw_plan *plan, const char *path, bool channels_only, csw_error *error);
+/* The same for the text of a file named "sweep" in the working folder. */
+csw_status csw_sweep_parse(csw_plan *plan, const char *text, csw_error *error);
 
 /* Resolves configurations one after another, and keeps the channel while it stays the same. Starts
    as all zeros. */
