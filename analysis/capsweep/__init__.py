@@ -1,0 +1,5 @@
+"""Tables and figures from a capsweep result file. The figures are in `capsweep.plots`."""
+
+from .results import Results, load
+
+__all__ = ["Results", "load"]
