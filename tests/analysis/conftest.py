@@ -1,8 +1,8 @@
 import os
-import subprocess
 from pathlib import Path
 
 import capsweep
+import harness
 import pytest
 
 HOSTILE = ["<script>alert(1)</script>", r"$\frac{$", "_a_b 50%", "=1+1", "$x$ & é"]
@@ -34,16 +34,7 @@ experiments:
 
 
 @pytest.fixture(scope="session")
-def program():
-    def call(*arguments):
-        command = [os.environ["CAPSWEEP"], *map(str, arguments)]
-        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-    return call
-
-
-@pytest.fixture(scope="session")
-def run(program, tmp_path_factory):
+def run(tmp_path_factory):
     """Runs the text of a sweep, and gives the result file."""
 
     def call(text, **files):
@@ -51,7 +42,7 @@ def run(program, tmp_path_factory):
         for name, contents in {"sweep.yaml": text, **files}.items():
             (folder / name).write_text(contents, "utf-8")
         output = folder / f"{folder.name}-{os.getpid()}.h5"
-        program("run", folder / "sweep.yaml", "-o", output, "--quiet")
+        harness.capsweep("run", folder / "sweep.yaml", "-o", output, "--quiet")
         return output
 
     return call

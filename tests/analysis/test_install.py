@@ -8,8 +8,8 @@ from pathlib import Path
 
 import capsweep
 import pytest
+from harness import ROOT
 
-ROOT = Path(__file__).parents[2]
 JOB = """
 channel: {name: peak_awgn, peak: 2.5}
 seeds: [7]

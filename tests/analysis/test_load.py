@@ -1,17 +1,17 @@
 import io
 import shutil
 import subprocess
-from pathlib import Path
 
 import capsweep
 import h5py
+import harness
 import numpy as np
 import pandas as pd
 import pytest
 
 
-def test_jobs_equal_the_export(program, varied, results):
-    text = io.StringIO(program("export", varied))
+def test_jobs_equal_the_export(varied, results):
+    text = io.StringIO(harness.capsweep("export", varied).stdout)
     exported = pd.read_csv(text, dtype={"id": str}, float_precision="round_trip").set_index("id")
     jobs = results.jobs.set_index("id").loc[exported.index]
     assert len(jobs) == len(results.jobs) == 63
@@ -58,6 +58,6 @@ def test_xarray_reads_the_file(varied, results):
 @pytest.mark.skipif(not shutil.which("octave-cli"), reason="needs Octave")
 def test_the_octave_example_reads_the_file(varied, results):
     script = f"printf('%.17g\\n', estimates('{varied}')(:, 2))"
-    folder = Path(__file__).parents[2] / "analysis"
+    folder = harness.ROOT / "analysis"
     output = subprocess.check_output(["octave-cli", "--eval", script], cwd=folder, text=True)
     assert [float(line) for line in output.split()] == list(results.summary["mean_nats"])

@@ -1,6 +1,7 @@
 import math
 import random
 
+import harness
 import numpy as np
 import pandas as pd
 import pytest
@@ -62,8 +63,8 @@ def test_time_sharing_leaves_out_a_pentagon_that_it_covers():
     np.testing.assert_allclose(hull, [(0, 2), (2, 0)])
 
 
-def test_every_estimator_has_its_own_colour(program):
-    lines = program("list", "estimators").splitlines()
+def test_every_estimator_has_its_own_colour():
+    lines = harness.capsweep("list", "estimators").stdout.splitlines()
     names = {line.split(":")[0].strip() for line in lines if line[:2] == "  " and line[2] != " "}
     assert names - {"train", "eval"} == plots.COLOURS.keys()
     assert len(set(plots.COLOURS.values())) == len(plots.COLOURS)
