@@ -27,7 +27,7 @@ install: all ## Install under PREFIX (default /usr/local); takes DESTDIR
 	mkdir -p "$$root/lib/pkgconfig"; \
 	printf '%s\n' 'prefix=$(subst $(space),\ ,$(prefix))' 'Name: capsweep' 'Version: $(VERSION)' \
 	  'Description: Channel capacity by neural estimators' 'Cflags: -I$${prefix}/include' \
-	  'Libs: -L$${prefix}/lib -lcapsweep $(LIB_LIBS) $(LDLIBS)' > "$$root/lib/pkgconfig/capsweep.pc"; \
+	  'Libs: -L$${prefix}/lib -lcapsweep $(LDFLAGS) $(LIB_LIBS) $(LDLIBS)' > "$$root/lib/pkgconfig/capsweep.pc"; \
 	printf '%s\n' '#!/bin/sh' 'package="$(PYTHONDIR)"' \
 	  'exec "$${PYTHON:-$(or $(shell command -v $(PYTHON)),$(PYTHON))}" -c \' \
 	  '  "import sys; sys.path[0] = sys.argv.pop(1); import capsweep.__main__" "$$package" "$$@"' \

@@ -11,21 +11,26 @@ from .panels import swept
 from .results import Results, load
 from .units import PER_NAT, Units
 
-MOST = 12
+BUDGET = 48  # figures in all, unless the user asks for more
 
 
 def report(
-    results: Results, folder: Path, units: Units = "nats", x: str | None = None, most: int = MOST
+    results: Results,
+    folder: Path,
+    units: Units = "nats",
+    x: str | None = None,
+    most: int | None = None,
 ) -> Path:
     """Writes at most so many figures of each kind, and returns the path of the page."""
     index = folder / "index.html"
     if index.exists() and page.MARK.encode() not in index.read_bytes()[:200]:
         raise FileExistsError(f"{index} is not a capsweep report: choose another folder with -o")
     folder.mkdir(parents=True, exist_ok=True)
-    shown = []
-    for section in gallery.sections(results, units, x):
+    sections, shown = gallery.sections(results, units, x), []
+    counts = gallery.share(sections, BUDGET) if most is None else [most] * len(sections)
+    for section, count in zip(sections, counts, strict=True):
         figures = {}
-        for place in gallery.choose(results, section.panels, most):
+        for place in gallery.choose(results, section.panels, count):
             panel = section.panels[place]
             channel = re.sub(r"\W", "_", results.summary.at[panel.rows[0], "channel"])
             stem = folder / f"{section.name}-{place + 1}-{channel}"
@@ -55,9 +60,9 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
         metavar="SETTING=VALUE",
         help="only these configurations; repeat it for more settings or more values",
     )
-    add("--most", type=int, default=MOST, metavar="N", help=f"figures of a kind; default: {MOST}")
+    add("--most", type=int, metavar="N", help=f"figures of each kind; default: {BUDGET} in all")
     arguments = parser.parse_args(argv)
-    if arguments.most < 0:
+    if (arguments.most or 0) < 0:
         parser.error("--most cannot be negative")
     if not all("=" in condition for condition in arguments.where):
         parser.error("--where takes SETTING=VALUE, such as estimator=mine")

@@ -39,7 +39,9 @@ def sections(results: Results, units: Units, x: str | None = None) -> list[Secti
         return summary.index[summary.index.isin(jobs["configuration"][mask])]
 
     def errors(part: Results, panel: Panel) -> list[Plot]:
-        known = [p for p in ("estimator", "input") if part.summary[f"{p}_error_nats"].notna().any()]
+        # A fixed input that is the optimal one has no error to draw.
+        inexact = (part.summary["input_error_nats"].abs() > 1e-12).any()
+        known = ["estimator", "input"] if inexact else ["estimator"]
         return [partial(plots.error, x=panel.x, units=units, part=p) for p in known]
 
     def of_job(plot: Plot) -> Callable[[Results, Panel], list[Plot]]:
@@ -158,12 +160,20 @@ def sections(results: Results, units: Units, x: str | None = None) -> list[Secti
     ]
 
 
+def share(found: list[Section], budget: int) -> list[int]:
+    """How many figures of each kind keep within the budget. Capacity has three shares."""
+    wanted = [len(section.panels) for section in found]
+    weights = np.array([3 if section.name == "capacity" else 1 for section in found])
+    offers = (np.minimum(wanted, n * weights) for n in range(budget, -1, -1))
+    return next([int(n) for n in offer] for offer in offers if offer.sum() <= budget)
+
+
 def choose(results: Results, panels: list[Panel], most: int) -> list[int]:
     """The places of at most so many panels: every channel in turn, and spread evenly in each."""
     channels = pd.Series(results.summary["channel"][[panel.rows[0] for panel in panels]].to_numpy())
     turns = channels.groupby(channels).cumcount().sort_values(kind="stable").index[:most]
     places: list[int] = []
-    for channel, share in channels[turns].value_counts().items():
+    for channel, count in channels[turns].value_counts().items():
         own = channels.index[channels == channel]
-        places += list(own[np.linspace(0, len(own) - 1, share).round().astype(int)])
+        places += list(own[np.linspace(0, len(own) - 1, count).round().astype(int)])
     return sorted(places)

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from .results import Results
+from .results import Array, Results
 from .settings import CHANNEL, ESTIMATOR, FILE_HASH, RATIO, SNR, Settings, of_channel
 
 MOST_CURVES, MOST_VARIANTS, MOST_ROWS = 14, 5, 16
@@ -18,29 +19,48 @@ class Panel:
     x: str | None = None
 
 
-def split(settings: Settings, curve: pd.Series, most: int) -> Iterator[pd.Index]:
-    """Parts with few enough curves, in all and in the colour of one estimator."""
-    rows = curve.index
-    variants = curve.groupby(settings.text.loc[rows, ESTIMATOR]).nunique()
-    if variants.max() == 1 or (variants.sum() <= most and variants.max() <= MOST_VARIANTS):
-        yield rows
+def _parts(values: Array) -> list[Array]:
+    """The places of each value."""
+    order = np.argsort(values, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(values[order])) + 1)
+
+
+def _split(codes: Array, curves: Array, estimator: int, most: int) -> Iterator[Array]:
+    """Parts with few enough curves, in all and in the colour of one estimator. `codes` has a row
+    for each curve and a number for each setting, 0 where it is absent."""
+    own = codes[curves]
+    variants = np.bincount(own[:, estimator])
+    if variants.max() == 1 or (len(curves) <= most and variants.max() <= MOST_VARIANTS):
+        yield curves
         return
-    text = settings.text.loc[rows].drop(columns=ESTIMATOR)
-    counts = text.nunique()[text.groupby(curve).nunique().max() == 1]
-    counts = counts[counts > 1]
+    values = 1 + (np.diff(np.sort(own, axis=0), axis=0) > 0).sum(axis=0)
+    varying = values > 1
     # A setting that only some estimators have would part those from the rest, and no more.
-    common = counts[(text[counts.index] != "").all()]
-    if len(common) and (len(counts) > 1 or len(variants) > 1):
-        parts = text[common.idxmin()]
+    usable = varying & own.all(axis=0)
+    usable[estimator] = False
+    if usable.any() and varying.sum() > 1:
+        parts = own[:, np.where(usable, values, np.inf).argmin()]
     else:
-        parts = pd.factorize(curve)[0] // MOST_VARIANTS
-    for _, part in curve.groupby(parts, sort=False):
-        yield from split(settings, part, most)
+        parts = np.arange(len(curves)) // MOST_VARIANTS
+    for part in _parts(parts):
+        yield from _split(codes, curves[part], estimator, most)
 
 
-def _of_curves(settings: Settings, curves: pd.DataFrame, x: str, most: int) -> list[Panel]:
-    families = curves.sort_index().groupby("family")["curve"]
-    return [Panel(rows, x) for _, curve in families for rows in split(settings, curve, most)]
+def _of_curves(settings: Settings, table: pd.DataFrame, x: str | None, most: int) -> list[Panel]:
+    """Panels for a table with the `curve` and the `family` of each row."""
+    if table.empty:
+        return []
+    table = table.sort_index()
+    members = _parts(table["curve"].to_numpy())
+    first = [places[0] for places in members]
+    text = settings.text.loc[table.index[first]]
+    text = text[[key for key in text if key != x and not of_channel(key)]]
+    codes = np.transpose([(pd.factorize(text[key])[0] + 1) * (text[key] != "") for key in text])
+    return [
+        Panel(table.index[np.concatenate([members[curve] for curve in curves])], x)
+        for family in _parts(table["family"].to_numpy()[first])
+        for curves in _split(codes, family, text.columns.get_loc(ESTIMATOR), most)
+    ]
 
 
 def along(results: Results, rows: pd.Index, x: str, shortest: int = 2) -> list[Panel]:
@@ -53,10 +73,8 @@ def along(results: Results, rows: pd.Index, x: str, shortest: int = 2) -> list[P
 
 def per_point(results: Results, rows: pd.Index) -> list[Panel]:
     """A panel for each channel point, with each configuration as a curve."""
-    points = rows.to_series().groupby(results.summary.loc[rows, "reference"])
-    return [
-        Panel(part) for _, point in points for part in split(results.settings, point, FEW_CURVES)
-    ]
+    table = pd.DataFrame({"curve": rows, "family": results.summary.loc[rows, "reference"]})
+    return _of_curves(results.settings, table, None, FEW_CURVES)
 
 
 def swept(results: Results, rows: pd.Index, *, channel_only: bool = False) -> list[str]:
@@ -67,6 +85,16 @@ def swept(results: Results, rows: pd.Index, *, channel_only: bool = False) -> li
     keys = [key for key in keys if varying[key] and key != FILE_HASH]
     keys = [key for key in keys if settings.numbers(rows, key).nunique() > 1]
     return sorted(keys, key=lambda key: (key != SNR, key == RATIO))
+
+
+def _lists(settings: Settings, rows: pd.Index) -> Iterator[Panel]:
+    """A list for each channel point with several rows, and one for all the other points."""
+    if rows.empty:
+        return
+    point = settings.groups(rows, filter(of_channel, settings.text))
+    for part in _parts(point.where(point.duplicated(keep=False), -1).to_numpy()):
+        for some in np.array_split(part, -(-len(part) // MOST_ROWS)):
+            yield Panel(rows[some])
 
 
 def cover(
@@ -86,7 +114,10 @@ def cover(
         while True:
             useful = {}
             for key, curves in choices.items():
-                new = curves[curves.index.isin(left) & (curves["length"] > 1)]
+                shortest = (
+                    2 if key == x or of_channel(key) else 3
+                )  # two variants read better listed
+                new = curves[curves.index.isin(left) & (curves["length"] >= shortest)]
                 if len(new):
                     useful[key] = curves[curves["curve"].isin(new["curve"])]
             if not useful:
@@ -94,5 +125,5 @@ def cover(
             key, curves = max(useful.items(), key=lambda item: rank(*item))
             panels += _of_curves(settings, curves, key, most)
             left = left.difference(curves.index)
-        panels += [Panel(left[i : i + MOST_ROWS]) for i in range(0, len(left), MOST_ROWS)]
+        panels += _lists(settings, left)
     return panels

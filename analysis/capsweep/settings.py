@@ -142,5 +142,6 @@ class Settings:
             elif key in (SNR, INPUT):
                 words.append(f"{value} dB" if key == SNR else f"{value} input")
             else:
+                value = value.replace(", ", ",") if value.startswith("[") else value
                 words.append(f"{self.name(key)}={shorten(value)}")
         return ", ".join(words)

@@ -37,7 +37,8 @@ def _reference(ax: Axes, x: Array, nats: Array, scale: float, *, listed: bool = 
     ax.fill_between(x, lower, upper, color=style.BAND, lw=0)
     known = np.isfinite(lower).sum()
     for side in (lower, upper) if wide else (upper,):
-        ax.plot(x, side, "k-" if known > 1 else "k_", lw=0.8, label=label, zorder=1.8)
+        # On top and broken, so that neither it nor an estimate that lies on it is hidden.
+        ax.plot(x, side, "k--" if known > 1 else "k_", lw=0.9, label=label, zorder=2.5)
 
 
 def capacity_levels(ax: Axes, results: Results, units: Units) -> None:

@@ -41,6 +41,8 @@ STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-5, 4),
+    "axes.formatter.use_mathtext": True,
     "axes.grid": True,
     "axes.axisbelow": True,
     "grid.color": "0.92",
@@ -149,7 +151,8 @@ def scale_x(ax: Axes, values: Any, *, may_be_log: bool = True) -> None:
     """Logarithmic for values that were chosen by ratio rather than by step."""
     values = np.unique(values)
     steps = np.diff(values)
-    by_ratio = len(values) > 2 and 0 < 8 * values[0] <= values[-1] and steps[-1] > 3 * steps[0]
+    wide = len(values) > 2 and 0 < 8 * values[0] <= values[-1]
+    by_ratio = wide and steps[-1] > 1.9 * steps[0]
     if may_be_log and by_ratio:
         ax.set_xscale("log")
         if len(values) <= 7 and np.diff(np.log(values)).min() > np.log(values[-1] / values[0]) / 8:
