@@ -23,7 +23,7 @@ OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 .PHONY: $(MAKECMDGOALS)
 $(OTHER_GOALS): deps ; @:
 deps: ## Install the Debian or Ubuntu packages that are missing
-	@command -v apt-get >/dev/null || { echo "make deps needs apt-get: see docs/clusters.md"; exit 1; }
+	@command -v apt-get >/dev/null || { echo "make deps needs apt-get: see docs/install.md"; exit 1; }
 	@missing=$$(for p in $(PACKAGES); do \
 	  dpkg-query -W -f '$${Status}' $$p 2>/dev/null | grep -q 'ok installed' || echo $$p; done); \
 	[ -z "$$missing" ] || { $(SUDO) apt-get update && $(SUDO) env DEBIAN_FRONTEND=noninteractive \
@@ -39,7 +39,9 @@ endif
 # Libraries. Where pkg-config does not know one, leave it out of LIBRARIES and give its flags in
 # CPPFLAGS and LDLIBS.
 HDF5 ?= $(shell $(PKG_CONFIG) --exists hdf5-openmpi 2>/dev/null && echo hdf5-openmpi || echo hdf5)
-LIBRARIES ?= $(HDF5) openblas lapacke gsl libxxhash yaml-0.1 muparser
+# Debian packs LAPACKE apart. Elsewhere OpenBLAS has it.
+LAPACKE ?= $(shell $(PKG_CONFIG) --exists lapacke 2>/dev/null && echo lapacke)
+LIBRARIES ?= $(HDF5) openblas $(LAPACKE) gsl libxxhash yaml-0.1 muparser
 MPI_FLAGS := $(shell $(MPICC) -show 2>/dev/null)
 comma := ,
 LIB_CFLAGS := $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(filter -I%,$(MPI_FLAGS)) \
@@ -76,7 +78,7 @@ stamp = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' > $@
 
 $(BUILD)/flags: FORCE
 	@[ -n '$(MPI_FLAGS)' ] && $(PKG_CONFIG) --print-errors --exists $(LIBRARIES) || { \
-	  echo "$(MPICC) or a library is missing: run \`make deps\`, or see docs/clusters.md"; exit 1; }
+	  echo "$(MPICC) or a library is missing: run \`make deps\`, or see docs/install.md"; exit 1; }
 	@$(call stamp,$(CC) $(ALL_CFLAGS) $(LDFLAGS) $(LIB_LIBS) $(LDLIBS))
 
 FULL_VERSION = $(VERSION)+$(shell cat $(ALL_SOURCES) | sha256sum | cut -c1-8)
