@@ -10,7 +10,6 @@ dependencies:
   - openmpi>=5
   - hdf5=*=mpi_openmpi*
   - openblas
-  - liblapacke
   - gsl
   - xxhash
   - yaml

@@ -11,7 +11,7 @@ from .panels import swept
 from .results import Results, load
 from .units import PER_NAT, Units
 
-BUDGET = 48  # figures in all, unless the user asks for more
+BUDGET = 40  # figures in all, unless the user asks for more
 
 
 def report(
