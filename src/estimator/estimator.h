@@ -9,6 +9,7 @@
 typedef struct {
     int n;
     const double *x, *y; /* [n][x_dim], [n][y_dim] */
+    const double *v;     /* as the input gives it */
     const int *cell;     /* the atom of each x */
     const float *weight; /* 1, unless explored */
     bool explored;       /* drawn by exploring, which only an estimator that `explores` is given */
@@ -55,6 +56,7 @@ typedef struct {
     csw_arena *arena;
     const csw_config *config;
     const csw_kernel *kernel;
+    const csw_sampler *sampler;
     const csw_input *input;
     const csw_oracle *oracle; /* NULL unless the critic is exact */
     int x_dim, y_dim;

@@ -31,16 +31,13 @@ csw_mixture csw_mixture_create(csw_arena *arena, const csw_kernel *kernel, csw_n
 
 void csw_mixture_start(csw_mixture *m, csw_rng *rng, int n, const double *source,
                        const double *target) {
-    const int components = m->components, gaussians = components - 1 - m->walls;
+    const int components = m->components, gaussians = components - 1;
     csw_whitener_fit(&m->whitener, n, source, target);
     csw_net_start(&m->net, rng, n, source, components * (1 + 2 * m->dim), 0);
     /* The Gaussians start apart, and sum to about a standard one. */
     float *bias = csw_mlp_output_bias(m->net.mlp);
     const double spread = gaussians > 4 ? 0.9 : 0.5 / sqrt(m->dim);
-    bias[components - 1] = -3;
-    for (int c = 0; c < m->walls; c++)
-        bias[c] = -3;
-    bias += m->walls;
+    bias[gaussians] = -3;
     for (int d = 0; d < m->dim; d++) {
         for (int c = 0; c < gaussians; c++) {
             const double rank = ((c + d) % gaussians + 0.5) / gaussians;
@@ -63,7 +60,6 @@ void csw_mixture_condition(csw_mixture *m, int rows, const double *source) {
     for (int r = 0; r < rows; r++) {
         float *out = m->out + r * stride, *log_precision = out + components + size;
         memcpy(m->logits + r * CSW_LANES, out, sizeof(float) * CSW_LANES);
-
         for (int i = 0; i < size; i++) {
             const float value = log_precision[i], limit = LOG_PRECISION_LIMIT;
             m->precision[r * size + i] = log_precision[i] = value > limit    ? limit
@@ -81,8 +77,6 @@ void csw_mixture_whiten(const csw_mixture *m, int row, const double *target, flo
         residual[d] = (float)csw_clamp(csw_whitener_target(&m->whitener, d, target) -
                                            csw_whitener_prediction(&m->whitener, d, source),
                                        -1e10, 1e10);
-    for (int w = 0; w < m->walls; w++)
-        *residual = *target == m->wall[w] ? CSW_AT_WALL * (float)(w + 1) : *residual;
 }
 
 void csw_mixture_restore(const csw_mixture *m, int row, int count, const float *residual,
@@ -97,11 +91,14 @@ void csw_mixture_restore(const csw_mixture *m, int row, int count, const float *
             double sum = residual[k * dim + d] + predicted;
             for (int e = 0; e < d; e++)
                 sum -= whiten[d * dim + e] * (target[k * dim + e] - m->whitener.target[e].centre);
-            target[k * dim + d] = residual[k * dim] < CSW_AT_WALL
-                                      ? centre + gain * sum
-                                      : m->wall[residual[k] > CSW_AT_WALL];
+            target[k * dim + d] = centre + gain * sum;
         }
     }
+}
+
+void csw_mixture_shift(csw_mixture *m, int row, const float *residual) {
+    for (int d = 0; d < m->dim; d++)
+        m->out[row * csw_mlp_stride(m->net.mlp) + (1 + d) * m->components] += residual[d];
 }
 
 void csw_mixture_draw(const csw_mixture *m, int row, csw_rng *rng, int count, float *residual) {
@@ -113,9 +110,7 @@ void csw_mixture_draw(const csw_mixture *m, int row, csw_rng *rng, int count, fl
         int c = 0;
         for (int passed = 0; passed + 1 < components; passed++)
             c += (left -= share[passed]) > 0;
-        if (c < m->walls)
-            *residual++ = CSW_AT_WALL * (float)(c + 1);
-        for (int d = 0; c >= m->walls && d < m->dim; d++) {
+        for (int d = 0; d < m->dim; d++) {
             const double z =
                 c + 1 < components ? csw_rng_normal(rng) : tan(M_PI * (csw_rng_uniform(rng) - 0.5));
             *residual++ = (float)csw_clamp(
@@ -134,8 +129,6 @@ static void peaks(const csw_mixture *m, int row, float *level) {
         for (int d = 0; d < m->dim; d++)
             level[c] += log_precision[d * components + c];
     }
-    for (int w = 0; w < m->walls; w++)
-        level[w] = -INFINITY;
 }
 
 void csw_mixture_log_density(csw_mixture *m, int rows, int each, const float *residual,
@@ -167,15 +160,6 @@ void csw_mixture_log_density(csw_mixture *m, int rows, int each, const float *re
         for (int at = 0; at < rows * each; at++)
             m->logits[at * CSW_LANES + cauchy] -= out[at];
     }
-    const float gain = m->walls ? (float)csw_whitener_log_gain(&m->whitener) : 0;
-    for (int at = 0; m->walls && at < rows * each; at++) {
-        if (residual[at] < CSW_AT_WALL)
-            continue;
-        const int wall = residual[at] > CSW_AT_WALL, r = at / each;
-        for (int c = 0; c < components; c++)
-            m->logits[at * CSW_LANES + c] =
-                c == wall ? row_of(m, r)[c] - m->log_total[r] - gain : -INFINITY;
-    }
     kernel->softmax(rows * each, CSW_LANES, m->logits, m->offset, m->posterior, out);
 }
 
@@ -188,12 +172,10 @@ void csw_mixture_backward(csw_mixture *m, int rows, int each, const float *resid
         for (int c = 0; c < components; c++) {
             const float blame = weight[r] * posterior[c];
             d_out[c] = blame - weight[r] * m->share[r * CSW_LANES + c];
-            for (int d = 0; c >= m->walls && d < dim; d++) {
+            for (int d = 0; d < dim; d++) {
                 const int centre = (1 + d) * components + c, scale = centre + dim * components;
                 const float precision = m->precision[(r * dim + d) * components + c];
-                const float z = posterior[c] > 1e-20F
-                                    ? (residual[r * each * dim + d] - out[centre]) * precision
-                                    : 0;
+                const float z = (residual[r * each * dim + d] - out[centre]) * precision;
                 const float pull = c + 1 < components ? z : 2 * z / (1 + z * z);
                 const float widen = blame * (1 - pull * z);
                 d_out[centre] = blame * pull * precision;

@@ -6,17 +6,11 @@
 
 #include "nn/net.h"
 
-#define CSW_AT_WALL 0x1p40F
-
 typedef struct {
     csw_net net;
     csw_whitener whitener;
     int components; /* at most CSW_LANES */
-    /* A scalar target may have atoms. The first components are those points, and a residual of
-       CSW_AT_WALL times 1 or 2 stands for one. */
-    int walls;
-    const double *wall;
-    int dim, rows; /* rows: the most in one call */
+    int dim, rows;  /* rows: the most in one call */
     /* Of the rows last conditioned on. */
     const double *source;
     float *out;                           /* the network's: logits, centres, log precisions */
@@ -37,11 +31,12 @@ void csw_mixture_condition(csw_mixture *mixture, int rows, const double *source)
 void csw_mixture_whiten(const csw_mixture *mixture, int row, const double *target, float *residual);
 void csw_mixture_restore(const csw_mixture *mixture, int row, int count, const float *residual,
                          double *target);
+/* Moves the centre of a row's first component. */
+void csw_mixture_shift(csw_mixture *mixture, int row, const float *residual);
 void csw_mixture_draw(const csw_mixture *mixture, int row, csw_rng *rng, int count,
                       float *residual);
 
-/* ln q of residuals[rows][each][dim]. Add csw_whitener_log_gain for the density of the target, or
-   its probability at a wall. */
+/* ln q of residuals[rows][each][dim]. Add csw_whitener_log_gain for the density of the target. */
 void csw_mixture_log_density(csw_mixture *mixture, int rows, int each, const float *residual,
                              float *out);
 /* Follows that call, and gathers the gradient of the weighted ln q of each row's first residual. */

@@ -4,6 +4,7 @@
 #include "base/stats.h"
 #include "estimator/known_prior.h"
 #include "estimator/mixture.h"
+#include "estimator/straighten.h"
 
 #include <math.h>
 
@@ -14,13 +15,15 @@ typedef struct {
     csw_estimator estimator;
     const csw_input *input;
     const csw_oracle *oracle;
+    csw_straightener *straightener;
     csw_mixture q;
     csw_mlp *critic;
     int count[2], x_dim, y_dim;
     float *typical_log_p;
     /* [rows][K + 1]: the sample first, then the draws. */
-    float *residual, *log_q, *log_p, *score, *d_score;
+    float *residual, *log_q, *log_p, *log_slope, *score, *d_score;
     double *x;
+    double *pilot;
 } proposal;
 
 static int features(const proposal *p) {
@@ -29,28 +32,61 @@ static int features(const proposal *p) {
 
 static void start(csw_estimator *self, const csw_batch *pilot, csw_rng *rng) {
     proposal *p = (proposal *)self;
-    csw_mixture_start(&p->q, rng, pilot->n, pilot->y, pilot->x);
+    const bool bent = csw_straightener_fit(p->straightener, rng, pilot->n, pilot->v);
+    for (int i = 0; bent && i < pilot->n; i++)
+        p->pilot[i] = csw_straighten(p->straightener, pilot->y[i], pilot->v[i], p->log_slope);
+    csw_mixture_start(&p->q, rng, pilot->n, pilot->y, bent ? p->pilot : pilot->v);
     csw_mlp_start(p->critic, rng, features(p), features(p), 1, 0);
     const int n = csw_min(pilot->n, TILE);
-    p->input->ops->log_density(p->input, n, pilot->x, p->log_p);
+    p->input->ops->log_density(p->input, n, pilot->v, p->log_p);
     *p->typical_log_p = 0;
-    for (int i = 0; i < n; i++)
-        *p->typical_log_p += p->log_p[i] / (float)n;
+    for (int i = 0; i < n; i++) {
+        if (bent)
+            csw_straighten(p->straightener, pilot->y[i], pilot->v[i], p->log_slope);
+        *p->typical_log_p += (p->log_p[i] - (bent ? *p->log_slope : 0)) / (float)n;
+    }
 }
 
-static void propose(proposal *p, const double *x, csw_rng *rng, int rows, int each) {
+/* An input with an atom at a limit keeps it as a bump of v past that limit. One component of q is
+   moved onto the bump that is nearest to where the linear fit puts x. */
+static void pin(proposal *p, int row, double y) {
+    const bool bent = csw_straightener_active(p->straightener);
+    float residual[CSW_MAX_DIM] = {0}, ignored;
+    double v[CSW_MAX_DIM];
+    csw_mixture_restore(&p->q, row, 1, residual, v);
+    if (bent)
+        csw_unstraighten(p->straightener, y, 1, v, &ignored);
+    p->input->ops->nearest_bump(p->input, v);
+    if (bent)
+        *v = csw_straighten(p->straightener, y, *v, &ignored);
+    csw_mixture_whiten(&p->q, row, v, residual);
+    csw_mixture_shift(&p->q, row, residual);
+}
+
+/* Draws the negatives. Both densities are those of x as straightened. */
+static void propose(proposal *p, const double *x, const double *y, csw_rng *rng, int rows,
+                    int each) {
+    const bool bent = csw_straightener_active(p->straightener);
     const int dim = p->x_dim;
     for (int r = 0; r < rows; r++) {
         float *residual = p->residual + r * each * dim;
         double *candidate = p->x + r * each * dim;
-        csw_mixture_whiten(&p->q, r, x + r * dim, residual);
+        float *log_slope = p->log_slope + r * each;
+        if (p->input->ops->nearest_bump)
+            pin(p, r, y[r]);
+        const double straight = bent ? csw_straighten(p->straightener, y[r], x[r], log_slope) : 0;
+        csw_mixture_whiten(&p->q, r, bent ? &straight : x + r * dim, residual);
         csw_mixture_draw(&p->q, r, rng, each - 1, residual + dim);
         csw_mixture_restore(&p->q, r, each - 1, residual + dim, candidate + dim);
+        if (bent)
+            csw_unstraighten(p->straightener, y[r], each - 1, candidate + 1, log_slope + 1);
         for (int d = 0; d < dim; d++)
             candidate[d] = x[r * dim + d];
     }
     csw_mixture_log_density(&p->q, rows, each, p->residual, p->log_q);
     p->input->ops->log_density(p->input, rows * each, p->x, p->log_p);
+    for (int at = 0; bent && at < rows * each; at++)
+        p->log_p[at] -= p->log_slope[at];
 }
 
 /* T from the residual, y, ln q and ln p. The best T is ln p - ln q + ln W. */
@@ -59,8 +95,7 @@ static void score_learned(proposal *p, const double *y, int rows, int each) {
     const int count = rows * each;
     for (int d = 0; d < p->x_dim; d++)
         for (int at = 0; at < count; at++)
-            csw_mlp_feature(mlp, d)[at] =
-                p->residual[at * p->x_dim] < CSW_AT_WALL ? p->residual[at * p->x_dim + d] : 0;
+            csw_mlp_feature(mlp, d)[at] = p->residual[at * p->x_dim + d];
     for (int d = 0; d < p->y_dim; d++) {
         float *to = csw_mlp_feature(mlp, p->x_dim + d);
         for (int r = 0; r < rows; r++) {
@@ -73,10 +108,8 @@ static void score_learned(proposal *p, const double *y, int rows, int each) {
     float *log_q = csw_mlp_feature(mlp, features(p) - 2), *log_p = log_q + mlp->rows;
     const float typical_log_q = -1.42F * (float)p->x_dim, typical_log_p = *p->typical_log_p;
     for (int at = 0; at < count; at++) {
-        const bool at_wall =
-            p->residual[at * p->x_dim] >= CSW_AT_WALL; /* set apart from the rest */
-        log_q[at] = at_wall ? 4 : p->log_q[at] - typical_log_q;
-        log_p[at] = p->log_p[at] > -INFINITY && !at_wall ? p->log_p[at] - typical_log_p : 0;
+        log_q[at] = p->log_q[at] - typical_log_q;
+        log_p[at] = p->log_p[at] > -INFINITY ? p->log_p[at] - typical_log_p : 0;
     }
     for (int f = 0; f < features(p); f++)
         mlp->kernel->squash(count, CSW_KNEE, csw_mlp_feature(mlp, f), NULL);
@@ -127,7 +160,7 @@ static void pass(csw_estimator *self, const csw_batch *batch, csw_rng *rng, csw_
         const int rows = csw_min(most, batch->n - first);
         const double *y = batch->y + first * p->y_dim;
         csw_mixture_condition(&p->q, rows, y);
-        propose(p, batch->x + first * p->x_dim, rng, rows, each);
+        propose(p, batch->v + first * p->x_dim, y, rng, rows, each);
         for (int r = 0; r < rows; r++)
             terms->a[first + r] = gain + p->log_q[r * each] - p->log_p[r * each];
         if (train)
@@ -143,7 +176,7 @@ static void pass(csw_estimator *self, const csw_batch *batch, csw_rng *rng, csw_
 
 static void ascend(csw_estimator *self, double lr, double cooling) {
     csw_mlp_ascend(((proposal *)self)->q.net.mlp, lr * cooling);
-    csw_mlp_ascend(((proposal *)self)->critic, lr * cooling);
+    csw_mlp_ascend(((proposal *)self)->critic, 2 * lr * cooling);
 }
 
 csw_estimator *csw_proposal_create(const csw_estimator_setup *setup, int negatives,
@@ -161,14 +194,15 @@ csw_estimator *csw_proposal_create(const csw_estimator_setup *setup, int negativ
                     .residual = CSW_NEW(arena, float, values * setup->x_dim),
                     .log_q = CSW_NEW(arena, float, values),
                     .log_p = CSW_NEW(arena, float, values),
+                    .log_slope = CSW_NEW(arena, float, values),
+                    .pilot = CSW_NEW(arena, double, setup->rows),
                     .score = CSW_NEW(arena, float, values),
                     .d_score = CSW_NEW(arena, float, values),
                     .x = CSW_NEW(arena, double, values * setup->x_dim)};
+    p->straightener = csw_straightener_create(setup);
     const csw_net_shape shape = csw_estimator_y_net(setup, 0);
     p->q = csw_mixture_create(arena, setup->kernel, shape, setup->x_dim,
-                              COMPONENTS + setup->input->walls, (int)values);
-    p->q.walls = setup->input->walls;
-    p->q.wall = setup->input->wall;
+                              COMPONENTS + (setup->input->ops->nearest_bump != NULL), (int)values);
     csw_hidden half = shape.hidden; /* it runs K + 1 times for each sample */
     for (int l = 0; l < half.depth; l++)
         half.width[l] = (half.width[l] + 1) / 2;

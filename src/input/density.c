@@ -1,5 +1,6 @@
 /* `density`: a fine histogram whose logarithm is learned at a few dozen knots. It starts flat.
-   A scalar one also has an atom at each hard end, where the best input always has one. */
+   At a hard limit the best input has an atom, which no density can give. So the histogram is that
+   of a variable v that has a bump past the limit, and x is v clamped. I(X; Y) is then I(V; Y). */
 #include "base/numeric.h"
 #include "base/stats.h"
 #include "input/cells.h"
@@ -7,21 +8,26 @@
 #include "input/shell.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { BLUR = 8, MOST_KNOTS = 97 };
+enum { BLUR = 8, MOST_KNOTS = 97, OVERFLOW_KNOTS = 8 };
 static const double RATE = 0.1, EXPLORE = 0.2, SHAPE_RATE = 6;
 
 typedef struct {
     csw_input input;
+    csw_input_ops ops;
     csw_shell shell;
+    double bump[2]; /* below and above; infinite where there is none */
     int bins, rounds;
-    double *low, *high; /* of each cell, in x or in its radius: the bins, then the walls */
-    float *level;       /* the log density of the same */
+    double *edges;   /* [bins + 1], of v or of its radius */
+    float *level;    /* [bins]: the log density of the same */
+    double *clamped; /* the edges, for x */
 } density;
 
 static csw_distribution radius_law(const density *h) {
-    return (csw_distribution){CSW_PIECES, 1,       h->input.cells->most,
-                              h->low,     h->high, .probability = h->input.cells->probability};
+    return (csw_distribution){CSW_PIECES,     1,
+                              h->bins,        h->clamped,
+                              h->clamped + 1, .probability = h->input.cells->probability};
 }
 
 static csw_distribution law(const csw_input *input) {
@@ -38,10 +44,15 @@ static void draw(csw_input *input, csw_rng *rng, int n, bool explore) {
     const density *h = (const density *)input;
     csw_cells_draw(input, rng, n, explore);
     for (int i = 0; i < n; i++) {
-        const double low = h->low[input->cell[i]], high = h->high[input->cell[i]];
-        const double radius = low + (high - low) * csw_rng_uniform(rng);
-        csw_shell_lift(&h->shell, rng, i, radius < high ? radius : high, input->x);
+        const double *edge = h->edges + input->cell[i];
+        const double radius = edge[0] + (edge[1] - edge[0]) * csw_rng_uniform(rng);
+        csw_shell_lift(&h->shell, rng, i, radius < edge[1] ? radius : edge[1], input->v);
     }
+    const int dim = input->constraint->dim;
+    memcpy(input->x, input->v, sizeof(double) * n * dim);
+    for (int i = 0; (isfinite(input->constraint->peak) || input->constraint->nonnegative) && i < n;
+         i++)
+        csw_constraint_clamp(input->constraint, input->x + i * dim);
 }
 
 static void log_density(const csw_input *input, int n, const double *x, float *out) {
@@ -50,20 +61,27 @@ static void log_density(const csw_input *input, int n, const double *x, float *o
     const double area = csw_shell_log_area(&h->shell);
     for (int i = 0; i < n; i++) {
         const double radius = dim == 1 ? x[i] : csw_shell_radius(&h->shell, x + (size_t)i * dim);
-        const bool inside = radius >= h->low[0] && radius <= h->high[h->bins - 1];
-        out[i] = inside ? h->level[csw_locate(h->low, h->bins, radius)] : -INFINITY;
-        for (int w = 0; w < input->walls; w++)
-            out[i] = radius == input->wall[w] ? h->level[h->bins + w] : out[i];
+        const bool inside = radius >= h->edges[0] && radius <= h->edges[h->bins];
+        out[i] = inside ? h->level[csw_locate(h->edges, h->bins, radius)] : -INFINITY;
         if (inside && dim > 1)
             out[i] -= (float)(area + (dim - 1) * log(radius));
     }
 }
 
+static void nearest_bump(const csw_input *input, double *v) {
+    const density *h = (const density *)input;
+    const int dim = input->constraint->dim;
+    const double norm = csw_constraint_cost(input->constraint, CSW_COST_MEAN, v);
+    for (int d = 0; dim > 1 && d < dim; d++)
+        v[d] *= h->bump[1] / (norm + 1e-300);
+    if (dim == 1)
+        *v = h->bump[h->bump[1] - *v < *v - h->bump[0]];
+}
+
 static void project(density *h, double rate) {
     csw_cells_project(h->input.cells, rate);
-    for (int k = 0; k < h->input.cells->most; k++)
-        h->level[k] =
-            (float)log(h->input.cells->probability[k] / (k < h->bins ? h->high[k] - h->low[k] : 1));
+    for (int k = 0; k < h->bins; k++)
+        h->level[k] = (float)log(h->input.cells->probability[k] / (h->edges[k + 1] - h->edges[k]));
 }
 
 static void learn(csw_input *input, const csw_feedback *feedback) {
@@ -115,59 +133,75 @@ static int place_knots(const csw_ruler *ruler, const csw_constraint *constraint,
 /* Flat as far out as the budgets allow, with an edge soft enough for learning to move. */
 static double flat_log_density(const csw_constraint *constraint, double x) {
     const double width = csw_constraint_flat_peak(constraint);
-    const double edge = width < constraint->peak ? 0.9 * width : width;
+    const double edge = width < constraint->peak ? 0.9 * width : INFINITY;
     return -fmin((10 + 2 * constraint->dim) * fmax(0, fabs(x) / edge - 1),
                  10 + 8 * constraint->dim);
 }
 
+/* Continues the knots past the one at `end` if that is a hard limit. Returns how many it adds. */
+static int overflow(const csw_ruler *ruler, const csw_constraint *constraint, double *end,
+                    int sign) {
+    const double limit = sign > 0 ? constraint->peak : csw_constraint_floor(constraint);
+    if (*end != limit || (sign < 0 && constraint->dim > 1))
+        return 0;
+    const double x[CSW_MAX_DIM] = {limit}, step = csw_ruler_grain(ruler, constraint, x) * 0.75;
+    for (int k = 1; k <= OVERFLOW_KNOTS; k++)
+        end[sign * k] = limit + sign * k * step;
+    return OVERFLOW_KNOTS;
+}
+
 static void lay_cells(density *h, const double *knots) {
-    const csw_input *input = &h->input;
-    const csw_constraint *constraint = input->constraint;
-    const double unit = csw_constraint_flat_peak(constraint);
-    csw_cells *cells = input->cells;
-    for (int k = 0; k < h->bins; k++) {
-        const double *knot = knots + k / BLUR, part = (k % BLUR + 0.5) / BLUR;
-        h->low[k] = k ? h->high[k - 1] : knot[0];
-        h->high[k] = knot[1] - (knot[1] - knot[0]) * (BLUR - 1 - k % BLUR) / BLUR;
-        cells->knot[k] = k / BLUR;
+    const csw_constraint *constraint = h->input.constraint;
+    const double unit = csw_constraint_flat_peak(constraint), *edge = h->edges;
+    csw_cells *cells = h->input.cells;
+    for (int k = 0; k <= h->bins; k++) {
+        const double *knot = knots + k / BLUR;
+        h->edges[k] = k % BLUR ? knot[0] + (knot[1] - knot[0]) * (k % BLUR) / BLUR : knot[0];
+        h->clamped[k] = csw_clamp(edge[k], csw_constraint_floor(constraint), constraint->peak);
+    }
+    for (int k = 0, jumps = 0; k < h->bins; k++) {
+        const double *x = h->clamped + k, *knot = knots + k / BLUR, part = (k % BLUR + 0.5) / BLUR;
+        const double past = fabs(edge[k] + edge[k + 1] - x[0] - x[1]) / 2 / (knot[1] - knot[0]);
+        /* The density may jump at a limit. */
+        jumps += k > 0 && (x[-1] == x[0]) != (x[0] == x[1]);
+        cells->knot[k] = k / BLUR + jumps;
         cells->part[k] = part;
-        cells->probability[k] = (h->high[k] - h->low[k]) / unit *
-                                pow(fabs(h->low[k] + h->high[k]) / 2 / unit, constraint->dim - 1) *
-                                exp((1 - part) * flat_log_density(constraint, knot[0]) +
-                                    part * flat_log_density(constraint, knot[1]));
+        const double bump = -1 - pow(past - OVERFLOW_KNOTS / 2.0, 2) / 3.5;
+        cells->cost[CSW_COST_MEAN][k] = fabs(x[0] + x[1]) / 2;
+        cells->cost[CSW_COST_POWER][k] = csw_piece_power(x[0], x[1]);
+        cells->probability[k] =
+            (edge[k + 1] - edge[k]) / unit *
+            pow(cells->cost[CSW_COST_MEAN][k] / unit, constraint->dim - 1) *
+            exp((x[0] == x[1] ? flat_log_density(constraint, *x) + bump
+                              : (1 - part) * flat_log_density(constraint, knot[0]) +
+                                    part * flat_log_density(constraint, knot[1])));
     }
-    for (int w = 0; w < input->walls; w++) {
-        const int k = h->bins + w;
-        h->low[k] = h->high[k] = input->wall[w];
-        cells->probability[k] = csw_ruler_grain(input->ruler, constraint, &input->wall[w]) / unit *
-                                exp(flat_log_density(constraint, input->wall[w])) / 2;
-    }
-    for (int k = 0; k < cells->most; k++) {
-        cells->cost[CSW_COST_MEAN][k] = fabs(h->low[k] + h->high[k]) / 2;
-        cells->cost[CSW_COST_POWER][k] = csw_piece_power(h->low[k], h->high[k]);
-    }
-    cells->state->count = cells->most;
+    cells->state->count = h->bins;
 }
 
 static csw_input *create(csw_input_setup *setup) {
-    static const csw_input_ops ops = {draw, law, extent, log_density, learn, next_round};
+
     const csw_constraint *constraint = csw_input_constraint(setup);
-    double knots[MOST_KNOTS];
-    const int count = place_knots(csw_input_ruler(setup), constraint, knots);
-    density *h = csw_input_alloc(setup, sizeof *h, "density", &ops);
-    if (constraint->dim == 1 && knots[0] == csw_constraint_floor(constraint))
-        h->input.wall[h->input.walls++] = knots[0];
-    if (constraint->dim == 1 && knots[count - 1] == constraint->peak)
-        h->input.wall[h->input.walls++] = constraint->peak;
+    const csw_ruler *ruler = csw_input_ruler(setup);
+    double room[MOST_KNOTS + 2 * OVERFLOW_KNOTS], *knots = room + OVERFLOW_KNOTS;
+    const int count = place_knots(ruler, constraint, knots);
+    const int below = overflow(ruler, constraint, knots, -1);
+    const int above = overflow(ruler, constraint, knots + count - 1, 1);
+    density *h = csw_input_alloc(setup, sizeof *h, "density", NULL);
+    h->ops = (csw_input_ops){
+        draw, law, extent, log_density, learn, next_round, below || above ? nearest_bump : NULL};
+    h->input.ops = &h->ops;
+    h->bump[0] = below ? knots[-below / 2] : -INFINITY;
+    h->bump[1] = above ? knots[count - 1 + above / 2] : INFINITY;
+    h->input.v = CSW_NEW(setup->arena, double, (size_t)setup->rows * constraint->dim);
     h->shell = csw_shell_create(setup);
-    h->bins = BLUR * (count - 1);
+    h->bins = BLUR * (below + count - 1 + above);
     h->rounds = h->shell.learns ? 5 : 2;
-    const int most = h->bins + h->input.walls;
-    h->low = CSW_NEW(setup->arena, double, most);
-    h->high = CSW_NEW(setup->arena, double, most);
-    h->level = CSW_STATE(setup->arena, float, most);
-    h->input.cells = csw_cells_create(setup, most, EXPLORE);
-    lay_cells(h, knots);
+    h->edges = CSW_NEW(setup->arena, double, h->bins + 1);
+    h->clamped = CSW_NEW(setup->arena, double, h->bins + 1);
+    h->level = CSW_STATE(setup->arena, float, h->bins);
+    h->input.cells = csw_cells_create(setup, h->bins, EXPLORE);
+    lay_cells(h, knots - below);
     project(h, 0);
     begin_round(h, 0);
     return &h->input;

@@ -7,7 +7,9 @@
 
 #include <math.h>
 
-enum { MOST_ATOMS = 256, MOST_RINGS = 24, AUTO_LINE_ATOMS = 128 };
+enum { MOST_ATOMS = 256, MOST_RINGS = 24 };
+/* The atoms that full detail may take before a density does as well. */
+enum { AUTO_LINE_ATOMS = 220, AUTO_PLANE_ATOMS = 560 };
 static const double SHARES[] = {0.3, 0.25, 0.45}; /* dense, moving, and moving again */
 
 typedef struct {
@@ -186,7 +188,7 @@ static csw_input *create_auto(csw_input_setup *setup) {
         /* With no end to lean on and the same noise everywhere, the best input is smooth. */
         const bool open = isinf(constraint->peak) && !constraint->nonnegative &&
                           setup->ruler->even && !setup->sampler->y_whole;
-        discrete = !open && wanted <= (constraint->dim == 1 ? AUTO_LINE_ATOMS : MOST_ATOMS);
+        discrete = !open && wanted <= (constraint->dim == 1 ? AUTO_LINE_ATOMS : AUTO_PLANE_ATOMS);
     }
     return discrete ? create(setup) : csw_input_density.create(setup);
 }

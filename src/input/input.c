@@ -52,6 +52,7 @@ void *csw_input_alloc(const csw_input_setup *setup, size_t size, const char *nam
                          .x = CSW_NEW(setup->arena, double, (size_t)setup->rows * constraint->dim),
                          .cell = CSW_NEW(setup->arena, int, setup->rows),
                          .weight = CSW_NEW(setup->arena, float, setup->rows)};
+    input->v = input->x;
     *input->round = (csw_round){.share = 1, .last = true};
     for (int i = 0; i < setup->rows; i++)
         input->weight[i] = 1;

@@ -44,10 +44,12 @@ typedef struct {
     csw_distribution (*law)(const csw_input *input);
     /* The rest are optional. `extent` speaks for a law that is neither atoms nor pieces. */
     csw_extent (*extent)(const csw_input *input);
-    void (*log_density)(const csw_input *input, int n, const double *x, float *out);
+    void (*log_density)(const csw_input *input, int n, const double *v, float *out);
     void (*learn)(csw_input *input, const csw_feedback *feedback);
     /* Follows a round that was not the last, and sets up the next. */
     void (*next_round)(csw_input *input, csw_score score);
+    /* Where v has bumps past the limits: moves v to the top of the nearest. */
+    void (*nearest_bump)(const csw_input *input, double *v);
 } csw_input_ops;
 
 /* The first member of every input. */
@@ -59,12 +61,9 @@ struct csw_input {
     csw_cells *cells;       /* where the law is a list of probabilities; else NULL */
     csw_round *round;
     bool free_atoms; /* atoms that may meet or fade, unlike a given alphabet */
-    /* A scalar law with a density may also have an atom at each hard end. There, and only there,
-       log_density gives a probability. */
-    int walls;
-    double wall[2];
     /* Of the last draw. */
     double *x; /* [n][dim] */
+    double *v; /* x, or else a variable with a density, which gives x once clamped to the limits */
     int *cell; /* the atom or the bin */
     float *weight;
 };

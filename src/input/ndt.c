@@ -54,8 +54,9 @@ static void draw(csw_input *input, csw_rng *rng, int n, bool explore) {
         const double *value = g->state->value + k;
         g->part[i] = csw_rng_uniform(rng);
         const double radius = value[0] + (value[1] - value[0]) * g->part[i];
-        csw_shell_lift(&g->shell, rng, i, csw_clamp(radius, g->state->low[k], g->state->high[k]),
-                       input->x);
+        csw_shell_lift(&g->shell, rng, i, radius, input->x);
+        csw_constraint_clamp(input->constraint,
+                             input->x + i * input->constraint->dim); /* rounding */
     }
 }
 

@@ -42,7 +42,6 @@ void csw_shell_lift(const csw_shell *shell, csw_rng *rng, int i, double radius, 
         u[d] = (constraint->nonnegative ? fabs(u[d]) : u[d]) / length;
         x[(size_t)i * dim + d] = radius * shaped(shell, d, u);
     }
-    csw_constraint_clamp(constraint, x + (size_t)i * dim); /* against rounding */
 }
 
 double csw_shell_slope(const csw_shell *shell, int i, const double *slope) {

@@ -31,9 +31,9 @@ static void add_view(csw_learner *learner, const csw_learner_setup *setup, int u
     view->terms = terms_create(arena, learner->rows, x_dim, y_dim);
     view->probe = terms_create(arena, learner->rows, 0, 0);
     view->estimator = type->create(
-        type, &(csw_estimator_setup){arena, setup->config, setup->kernel, learner->input[user],
-                                     setup->oracle, x_dim, y_dim, setup->sampler->y_whole,
-                                     setup->y_labels, learner->rows});
+        type, &(csw_estimator_setup){arena, setup->config, setup->kernel, setup->sampler,
+                                     learner->input[user], setup->oracle, x_dim, y_dim,
+                                     setup->sampler->y_whole, setup->y_labels, learner->rows});
 }
 
 csw_learner *csw_learner_create(const csw_learner_setup *setup) {
@@ -136,8 +136,9 @@ csw_batch csw_learner_batch(const csw_learner *learner, const csw_view *view,
         view->y[2 * i] = y[i] - *view->cancel * x[!view->user][i];
         view->y[2 * i + 1] = x[!view->user][i];
     }
-    return (csw_batch){learner->n,  x[view->user], view->conditional ? view->y : y,
-                       input->cell, input->weight, learner->explored};
+    return (csw_batch){learner->n,       x[view->user], view->conditional ? view->y : y,
+                       input->v,         input->cell,   input->weight,
+                       learner->explored};
 }
 
 static csw_batch drawn_batch(const csw_learner *learner, const csw_view *view) {
