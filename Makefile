@@ -48,6 +48,9 @@ LIB_CFLAGS := $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(filter -I%
   $(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)))
 LIB_LIBS := $(filter-out -lgslcblas,$(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null)) \
   $(filter -L% -l% -Wl%,$(MPI_FLAGS)) -lm -ldl -pthread
+# Where GNU libiconv's header hides the C library's, as in conda-forge.
+LIB_LIBS += $(shell $(CC) $(LIB_CFLAGS) $(CPPFLAGS) -E -dM -include iconv.h - </dev/null 2>/dev/null \
+  | grep -q _LIBICONV_VERSION && echo -liconv)
 # So that the program finds the same libraries on a node where no module is loaded.
 LIB_LIBS += $(patsubst -L%,-Wl$(comma)-rpath$(comma)%,$(filter-out -L/usr/lib%,$(filter -L%,$(LIB_LIBS))))
 
