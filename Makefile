@@ -60,6 +60,8 @@ ALL_CFLAGS = $(SOURCE_FLAGS) -fno-math-errno -ffp-contract=off $(WARNINGS) $(CFL
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o %.a,$^) $(LIB_LIBS) $(LDLIBS) -o $@
 
 SIMD := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
+# With UBSan's checks in every unrolled tile, one file takes minutes to compile. ASan stays.
+SIMD_FLAGS := -O3 -ffp-contract=fast $(if $(findstring -fsanitize,$(CFLAGS)),-fno-sanitize=undefined)
 SIMD_avx2 := -mavx2 -mfma
 SIMD_avx512 := -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma
 
@@ -99,7 +101,7 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 
 $(SIMD_OBJECTS): $(BUILD)/src/kernel/simd-%.o: src/kernel/simd.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(call say,CC,$< ($*)) $(CC) $(ALL_CFLAGS) -O3 -ffp-contract=fast $(SIMD_$*) -DCSW_SIMD=$* \
+	$(call say,CC,$< ($*)) $(CC) $(ALL_CFLAGS) $(SIMD_FLAGS) $(SIMD_$*) -DCSW_SIMD=$* \
 	  -MMD -MP -c $< -o $@
 
 $(LIBRARY): $(SIMD_OBJECTS) $(SOURCES:%.c=$(BUILD)/%.o)

@@ -12,7 +12,7 @@ typedef struct csw_arena csw_arena;
 extern void (*csw_out_of_memory)(void);
 
 /* realloc for count items, for arrays that grow. Release with free. */
-void *csw_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
+void *csw_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 
 csw_arena *csw_arena_create(void);
 void csw_arena_free(csw_arena *arena);

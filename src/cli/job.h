@@ -22,7 +22,7 @@ typedef struct {
 
 int csw_job_entries(const csw_job_view *job, csw_detail detail);
 /* Its estimate or its probability. Tables leave out an entry where that is NaN. */
-double csw_job_entry_value(const csw_job_view *job, csw_detail detail, int entry);
-void csw_job_add_entry(const csw_job_view *job, csw_detail detail, int entry, csw_sheet *table);
+double csw_job_entry_value(const csw_job_view *job, csw_detail detail, int i);
+void csw_job_add_entry(const csw_job_view *job, csw_detail detail, int i, csw_sheet *t);
 
 #endif

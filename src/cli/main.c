@@ -10,16 +10,17 @@
 #include <string.h>
 #include <unistd.h>
 
-static const csw_command *const commands[] = {
-    &csw_run_command,     &csw_plan_command,      &csw_status_command,
-    &csw_summary_command, &csw_export_command,    &csw_show_command,
-    &csw_merge_command,   &csw_reference_command, &csw_list_command};
+static const csw_command *const commands[] = {&csw_run_command,    &csw_plan_command,
+                                              &csw_status_command, &csw_summary_command,
+                                              &csw_export_command, &csw_show_command,
+                                              &csw_merge_command,  &csw_reference_command,
+                                              &csw_list_command,   NULL};
 
 static void print_usage(FILE *stream) {
     fputs("Usage: capsweep COMMAND ...\n\nEstimates channel capacity with neural "
           "estimators.\n\nCommands:\n",
           stream);
-    for (int i = 0; i < CSW_LENGTH(commands); i++)
+    for (int i = 0; commands[i]; i++)
         fprintf(stream, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
     fputs(
         "\n`capsweep COMMAND --help` explains one, and `capsweep --version` prints the version.\n"
@@ -55,7 +56,7 @@ static int dispatch(int argc, char **argv, csw_error *error) {
         return CSW_OK;
     }
     csw_nearest nearest = {.typed = word};
-    for (int i = 0; i < CSW_LENGTH(commands); i++) {
+    for (int i = 0; commands[i]; i++) {
         if (strcmp(word, commands[i]->name) == 0)
             return run_command(commands[i], argc, argv, error);
         csw_nearest_offer(&nearest, commands[i]->name);

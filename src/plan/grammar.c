@@ -159,7 +159,7 @@ static csw_status read_params(reader *r, const csw_section *section, const csw_c
         if (csw_node_find(winner, name) || (section->components && !strcasecmp(name, "name")))
             continue;
         const csw_param *param = component ? param_of(component, name) : NULL;
-        for (int c = 0; !component && !param && section->components[c]; c++)
+        for (int c = 0; !component && !param && section->components && section->components[c]; c++)
             param = param_of(section->components[c], name);
         if (strchr(name, '.'))
             return CSW_REJECT_NODE(r->error, map->keys[i], "%s has no key '%s'", section->name,
@@ -302,7 +302,7 @@ static csw_status read_experiment(reader *r, const csw_node *own, const csw_node
                              csw_node_find(base, name), all));
         const csw_node *map = csw_node_find(own, "snr_db") ? own : base;
         const int place = csw_node_place(map, "snr_db");
-        if (s == 0 && place >= 0) /* so that a channel point's jobs stay together */
+        if (s == 0 && map && place >= 0) /* so that a channel point's jobs stay together */
             CSW_TRY(read_value(r, (key){map->keys[place], "snr_db", NULL}, map->items[place], all));
     }
     *experiment = (csw_experiment){all, seeds};

@@ -179,7 +179,7 @@ static csw_status add_setup(void *context, const csw_choice *last) {
     expansion *e = context;
     csw_resolver *r = &e->resolver;
     csw_plan *plan = e->plan;
-    csw_spec spec;
+    csw_spec spec = {0};
     int point;
     CSW_TRY(resolve_channel(r, last, e->folder, e->error));
     CSW_TRY(add_point(e, &point));

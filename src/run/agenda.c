@@ -6,18 +6,19 @@
 #include <errno.h>
 #include <unistd.h>
 
-bool csw_part_lacks(csw_part part, csw_job_status status) {
+static bool lacks(csw_part part, csw_job_status status) {
     return status == CSW_PENDING || (part.retry_failed && status != CSW_DONE);
 }
 
 static bool belongs(csw_part part, const csw_results *skip, uint64_t id) {
     const int row = skip ? csw_index_find(&skip->plan->job_index, id) : -1;
     return (!part.count || id % part.count == (uint64_t)part.index) &&
-           (row < 0 || csw_part_lacks(part, skip->outcome[row].status));
+           (row < 0 || lacks(part, skip->outcome[row].status));
 }
 
 csw_status csw_agenda_read(csw_agenda *a, const char *sweep, csw_part part, csw_error *error) {
     csw_results *skip = NULL;
+    a->part = part;
     a->sweep = csw_plan_create();
     CSW_TRY(csw_sweep_read(a->sweep, sweep, false, error));
     if (part.skip)
@@ -47,6 +48,27 @@ csw_status csw_agenda_compare(csw_agenda *a, const char *output, csw_error *erro
     return CSW_OK;
 }
 
+/* Makes the wanted rows that are to be retried pending, and says whether there were any. */
+static bool forget_failures(const csw_agenda *a) {
+    bool any = false;
+    for (int i = 0; a->results && i < a->wanted->jobs; i++) {
+        const csw_plan *old = a->results->plan;
+        const int row = csw_index_find(&old->job_index, a->wanted->job[i].id);
+        if (row < 0)
+            continue;
+        csw_job_status *statuses[] = {
+            &a->results->outcome[row].status,
+            &a->results->bracket[old->setup[old->job[row].setup].point].status};
+        for (int k = 0; k < CSW_LENGTH(statuses); k++) {
+            if (*statuses[k] != CSW_PENDING && lacks(a->part, *statuses[k])) {
+                *statuses[k] = CSW_PENDING;
+                any = true;
+            }
+        }
+    }
+    return any;
+}
+
 static bool is_current(const csw_agenda *a) {
     if (!a->results || a->results->damaged || a->results->plan->jobs != a->next->jobs)
         return false;
@@ -57,7 +79,7 @@ static bool is_current(const csw_agenda *a) {
 }
 
 csw_status csw_agenda_apply(csw_agenda *a, const char *output, csw_error *error) {
-    if (is_current(a))
+    if (!forget_failures(a) && is_current(a))
         return CSW_OK;
     const csw_union contents = csw_union_gather(a->next, &a->results, a->results != NULL);
     CSW_TRY(csw_build(output, &contents, error));

@@ -13,10 +13,9 @@ typedef struct {
     bool retry_failed; /* only a job that is done counts as finished */
 } csw_part;
 
-bool csw_part_lacks(csw_part part, csw_job_status status);
-
 /* Starts as all zeros. */
 typedef struct {
+    csw_part part;
     csw_plan *sweep;      /* every job of the sweep file */
     csw_plan *wanted;     /* those of the part */
     csw_results *results; /* NULL while there is no output */
@@ -27,7 +26,8 @@ typedef struct {
 csw_status csw_agenda_read(csw_agenda *agenda, const char *sweep, csw_part part, csw_error *error);
 /* Reads the output, if there is one. */
 csw_status csw_agenda_compare(csw_agenda *agenda, const char *output, csw_error *error);
-/* Gives the output a row for each wanted job. The caller holds the lock. */
+/* Gives the output a row for each wanted job, pending if the job is to run. The caller holds the
+ * lock. */
 csw_status csw_agenda_apply(csw_agenda *agenda, const char *output, csw_error *error);
 void csw_agenda_free(csw_agenda *agenda);
 

@@ -9,7 +9,7 @@ typedef struct csw_engine csw_engine;
 
 /* Call it before MPI starts, since forking later is unsafe. From then on, SIGUSR1 and SIGUSR2 set
    the desk's `stop`. */
-csw_status csw_engine_create(csw_engine **engine, csw_error *error);
+csw_status csw_engine_create(csw_engine **created, csw_error *error);
 void csw_engine_free(csw_engine *engine);
 
 csw_desk *csw_engine_desk(csw_engine *engine);

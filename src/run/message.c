@@ -69,6 +69,7 @@ void csw_message_broadcast(void *bytes, size_t size) {
     MPI_Request request;
     MPI_Ibcast(bytes, (int)size, MPI_BYTE, 0, MPI_COMM_WORLD, &request);
     await(&request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE); /* returns at once; shows clang-tidy that it is over */
 }
 
 double csw_message_nap(double since, double longest) {

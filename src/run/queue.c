@@ -28,7 +28,7 @@ static void add(csw_queue *q, csw_row_kind kind, entry e) {
     q->left[kind]++;
 }
 
-csw_queue *csw_queue_create(csw_agenda *agenda, csw_part part) {
+csw_queue *csw_queue_create(csw_agenda *agenda) {
     const csw_plan *wanted = agenda->wanted, *stored = agenda->results->plan;
     csw_queue *q = csw_resize(NULL, 1, sizeof *q);
     *q = (csw_queue){.wanted = wanted,
@@ -41,14 +41,10 @@ csw_queue *csw_queue_create(csw_agenda *agenda, csw_part part) {
         const csw_setup *setup = &wanted->setup[wanted->job[i].setup];
         const int row = csw_index_find(&stored->job_index, wanted->job[i].id);
         const int point = stored->setup[stored->job[row].setup].point;
-        if (csw_part_lacks(part, q->results->outcome[row].status)) {
-            q->results->outcome[row] = csw_outcome_pending(setup->input);
+        if (q->results->outcome[row].status == CSW_PENDING)
             add(q, CSW_JOB_ROW, (entry){setup->seconds, i, row});
-        }
-        if (!seen[setup->point] && csw_part_lacks(part, q->results->bracket[point].status)) {
-            q->results->bracket[point] = csw_bracket_pending();
+        if (!seen[setup->point] && q->results->bracket[point].status == CSW_PENDING)
             add(q, CSW_REFERENCE_ROW, (entry){0, setup->point, point});
-        }
         seen[setup->point] = true;
     }
     free(seen);

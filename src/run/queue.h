@@ -8,8 +8,8 @@
 
 typedef struct csw_queue csw_queue;
 
-/* Of an applied agenda, whose results it keeps up to date. Rows to be retried become pending. */
-csw_queue *csw_queue_create(csw_agenda *agenda, csw_part part);
+/* Of an applied agenda, whose results it keeps up to date. */
+csw_queue *csw_queue_create(csw_agenda *agenda);
 void csw_queue_free(csw_queue *queue);
 
 /* False if no task can start now. */

@@ -37,7 +37,7 @@ static csw_status prepare(const csw_run_options *o, csw_master *m, csw_agenda *a
     const int damaged = agenda->results ? agenda->results->damaged : 0;
     CSW_TRY(csw_agenda_apply(agenda, output, error));
     csw_results_detach(agenda->results);
-    m->queue = csw_queue_create(agenda, o->part);
+    m->queue = csw_queue_create(agenda);
     o->observer.begin(o->observer.context, agenda, csw_queue_left(m->queue, CSW_JOB_ROW), damaged,
                       m->ranks);
     snprintf(m->worker->desk->output, sizeof m->worker->desk->output, "%s", output);

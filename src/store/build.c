@@ -22,7 +22,7 @@
 
 static size_t cell_bytes(const csw_column *column, size_t row_size, csw_rows all, csw_shape shape) {
     size_t bytes = csw_column_bytes(column, shape);
-    for (int row = 0; column->kind == CSW_CELL_TEXT && row < all.count; row++) {
+    for (int row = 0; column->kind == CSW_CELL_TEXT && all.rows && row < all.count; row++) {
         const void *field = (const char *)all.rows + row * row_size + column->offset;
         const size_t length = strlen(*(const char *const *)field) + 1;
         bytes = length > bytes ? length : bytes;

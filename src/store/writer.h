@@ -20,7 +20,7 @@ typedef struct {
 
 /* Stores a csw_outcome with its csw_result, or a csw_bracket with its csw_reference. Once this has
    returned, no kill loses the row. `seconds` is the work that went into it. */
-csw_status csw_writer_commit(csw_writer *writer, csw_address address, const void *values,
+csw_status csw_writer_commit(csw_writer *writer, csw_address at, const void *values,
                              const void *arrays, double seconds, csw_error *error);
 /* For one rank only. */
 csw_status csw_writer_summarise(csw_writer *writer, const csw_summary *summaries, int count,

@@ -207,7 +207,8 @@ def test_a_crash_blocks_nothing(how, ranks, cause):
     kept = finished()
     Path("armed").unlink()
     assert "0 to run" in capsweep("run", name).stderr
-    assert "2 to run" in capsweep("run", name, "--retry-failed").stderr
+    capsweep("run", name, "--retry-failed", "--max-time", "1e-6", code=75)
+    assert "2 to run" in capsweep("run", name).stderr
     assert statuses() == ["done"] * 4 and kept.items() <= finished().items()
 
 

@@ -18,7 +18,7 @@ static void exercise(csw_results *results) {
             csw_results_arrays(results, CSW_JOB_ROW, row, &arrays, &error) != CSW_OK)
             abort();
     csw_summary *summaries = csw_summarise(plan, results->outcome, results->bracket);
-    csw_tally_count(plan, summaries);
+    csw_census_count(plan, summaries);
     free(summaries);
     csw_parameters_collect(plan->arena, plan);
 }
