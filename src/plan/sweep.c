@@ -231,8 +231,7 @@ static csw_status add_seed(void *context, const csw_choice *last) {
 static csw_status expand(expansion *e) {
     size_t size = e->text ? strlen(e->text) : 0;
     char folder[PATH_MAX];
-    const char *text = e->text ? csw_text_copy(e->plan->arena, e->text, size)
-                               : csw_file_load(e->plan->arena, e->path, MOST_BYTES, &size);
+    const char *text = e->text ? e->text : csw_file_load(e->arena, e->path, MOST_BYTES, &size);
     if (!text && errno == EFBIG)
         return CSW_FAIL(e->error, CSW_BAD_INPUT, "a sweep file may have at most %d MB",
                         MOST_BYTES >> 20);
@@ -260,8 +259,8 @@ static csw_status expand(expansion *e) {
             return CSW_REJECT_NODE(e->error, found->source, "%s has no effect: it needs %s",
                                    found->key, found->needs);
     const char *name = sweep.name ? sweep.name : csw_path_stem(e->arena, e->path);
-    csw_plan_add_sweep(e->plan,
-                       (csw_sweep){csw_text_copy(e->plan->arena, name, strlen(name)), text});
+    csw_plan_add_sweep(e->plan, (csw_sweep){csw_text_copy(e->plan->arena, name, strlen(name)),
+                                            csw_text_copy(e->plan->arena, text, strlen(text))});
     return CSW_OK;
 }
 

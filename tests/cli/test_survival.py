@@ -38,7 +38,7 @@ def unbroken():
 
 
 def await_work(run):
-    assert "to run on" in run.stderr.readline()
+    assert any("to run on" in line for line in iter(run.stderr.readline, ""))
 
 
 def kill(processes):
