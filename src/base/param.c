@@ -9,12 +9,12 @@
 
 const csw_component *csw_component_find(const csw_component *const *list, const char *section,
                                         const char *name, int line, csw_error *error) {
+    for (const csw_component *const *each = list; *each; each++)
+        if (strcasecmp((*each)->name, name) == 0)
+            return *each;
     csw_nearest nearest = {.typed = name};
-    for (; *list; list++) {
-        if (strcasecmp((*list)->name, name) == 0)
-            return *list;
+    for (; *list; list++)
         csw_nearest_offer(&nearest, (*list)->name);
-    }
     csw_error_set(error, line, "unknown %s '%s'; the nearest is '%s' (see `capsweep list %ss`)",
                   section, name, nearest.best, section);
     return NULL;

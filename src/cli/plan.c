@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 /* A dry run must be quick, and a reference can take a minute. */
-#define REFERENCE_SECONDS 1.0
+#define REFERENCE_SECONDS 0.5
 
 /* Computes the references that a ceiling could lie below, from the sweep's end, where the SNR is
    usually highest. */

@@ -248,10 +248,11 @@ static csw_status check_keys(reader *r, const csw_node *map, bool top) {
     for (int i = 0; i < map->count; i++) {
         csw_nearest nearest = {.typed = map->keys[i]->text};
         bool known = top && strncmp(nearest.typed, "x-", 2) == 0;
-        for (int k = 0; k < CSW_LENGTH(names) - (top ? 0 : 2); k++) {
+        const int count = CSW_LENGTH(names) - (top ? 0 : 2);
+        for (int k = 0; k < count; k++)
             known |= strcasecmp(nearest.typed, names[k]) == 0;
+        for (int k = 0; !known && k < count; k++)
             csw_nearest_offer(&nearest, names[k]);
-        }
         for (int s = 0; !known && s < CSW_SECTIONS; s++) {
             const csw_section *section = &csw_sections[s];
             for (int c = 0; section->only ? c < 1 : section->components[c] != NULL; c++)

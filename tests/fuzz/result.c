@@ -1,5 +1,5 @@
-/* A libFuzzer target: any bytes, as a result file. Seed it with tests/cli/format-1.hdf5, and pass
-   -detect_leaks=0, since HDF5 leaks when it refuses a file. */
+/* A libFuzzer target: any bytes, as a result file. Seed it with tests/cli/format-1.hdf5, and set
+   ASAN_OPTIONS=detect_leaks=0, since HDF5 leaks when it refuses a file. */
 #include "file.h"
 #include "plan/parameters.h"
 #include "store/results.h"
