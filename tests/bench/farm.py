@@ -1,6 +1,6 @@
 """Times the task farm: its cost per job, its speed-up on two ranks and how busy it keeps the cores.
 
-    /usr/bin/python3 tests/bench/farm.py [overhead] [ranks] [speedup] [busy]
+    python3 tests/bench/farm.py [overhead] [ranks] [speedup] [busy]
 
 It exits with 1 if a figure misses its target. `speedup` and `busy` need a quiet machine.
 """

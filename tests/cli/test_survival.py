@@ -176,6 +176,17 @@ def test_a_second_run_is_refused(start):
     assert run.poll() is None and statuses() == ["pending"] * 6
 
 
+def test_lone_runs_share_a_node(start, monkeypatch, folder):
+    (folder / "tmp").mkdir()
+    monkeypatch.setenv("TMPDIR", str(folder / "tmp"))
+    name, runs = sweep(), []
+    for k in range(12):
+        runs.append(start("run", name, "-o", f"{k}.h5", "--quiet"))
+        time.sleep(0.01)
+    assert [(run.communicate()[1], run.returncode) for run in runs] == [("", 0)] * 12
+    assert os.listdir("tmp") == []
+
+
 def test_a_lock_from_another_node_lapses():
     lock = Path("sweep.h5.lock")
     lock.write_text(f"1 4 not-{socket.gethostname()}\n")
