@@ -40,6 +40,9 @@ def _split(codes: Array, curves: Array, estimator: int, most: int) -> Iterator[A
     usable[estimator] = False
     if usable.any() and varying.sum() > 1:
         parts = own[:, np.where(usable, values, np.inf).argmin()]
+    elif varying[estimator]:  # the first half of the estimators, and the rest
+        names = np.flatnonzero(variants)
+        parts = (own[:, estimator] >= names[len(names) // 2]).astype(int)
     else:
         parts = np.arange(len(curves)) // MOST_VARIANTS
     for part in _parts(parts):

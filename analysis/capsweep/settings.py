@@ -11,6 +11,8 @@ import pandas as pd
 SNR, CHANNEL, INPUT, ESTIMATOR = "snr_db", "channel.name", "input.name", "estimator.name"
 PEAK, MEAN, RATIO = "channel.peak", "channel.mean", "channel.peak_to_mean"
 FILE, FILE_HASH = "channel.file", "channel.file_hash"
+NEGATIVES, EVAL_NEGATIVES = "estimator.negatives", "estimator.eval_negatives"
+OWNERS = [CHANNEL, INPUT, ESTIMATOR]  # these choose the defaults of the other settings
 LONGEST_VALUE = 32
 
 
@@ -53,8 +55,13 @@ class Settings:
             first = table.groupby(FILE_HASH)[FILE].transform("first")
             table[FILE] = first.map(lambda path: PurePath(path).name)
         text = pd.DataFrame({key: _as_text(table[key]) for key in table}).astype(object)
+        if EVAL_NEGATIVES in text and NEGATIVES in text:  # by default one follows the other
+            same = text[EVAL_NEGATIVES] == text[NEGATIVES]
+            text.loc[
+                same.groupby([text[key] for key in OWNERS]).transform("all"), EVAL_NEGATIVES
+            ] = ""
         for key in text:
-            owners = [CHANNEL, FILE] if key == FILE_HASH else [CHANNEL, INPUT, ESTIMATOR]
+            owners = [CHANNEL, FILE] if key == FILE_HASH else OWNERS
             if key == FILE_HASH or not (of_channel(key) or key in owners):
                 text[key] = text[key].where(text.groupby(owners)[key].transform("nunique") > 1, "")
         self.text = text.loc[:, (text != "").any()]

@@ -129,7 +129,7 @@ def error(
             ax.set_yscale("symlog", linthresh=0.01 if size.max() < 100 else 1)
             ax.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
             ax.autoscale(axis="y")
-            label += "\non a symmetric log scale"
+            label += "\nsymlog scale"
         style.label_x(ax, results, x)
         ax.set_ylabel(label)
     else:

@@ -8,11 +8,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..results import Results
-from ..settings import SNR, of_channel
+from ..settings import NEGATIVES, SNR, of_channel
 from ..units import PER_NAT, Units
 from . import style
 
-COUNTS = ("train.batch", "estimator.negatives")
+COUNTS = ("train.batch", NEGATIVES)
 
 
 def _means(results: Results, column: str) -> pd.Series:
@@ -55,7 +55,8 @@ def bias(ax: Axes, results: Results, x: str = SNR, units: Units = "nats") -> Non
     _theory(ax, curves, places, _means(results, "theory_bias_nats") * scale)
     # DV's first-order bias grows without limit, long after it has stopped holding.
     reach = (high - low) / 2
-    ax.set_ylim(max(ax.get_ylim()[0], low - reach), min(ax.get_ylim()[1], high + reach))
+    least, most = ax.dataLim.intervaly
+    ax.set_ylim(min(low, max(least, low - reach)), max(high, min(most, high + reach)))
     ax.set_ylabel(f"Bias on one batch ({units})")
     style.finish(ax, results)
 
