@@ -2,7 +2,8 @@
 VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
-PKG_CONFIG ?= pkg-config
+# conda-forge's pkg-config would look for the libraries under PREFIX.
+PKG_CONFIG ?= env -u PREFIX pkg-config
 MPICC ?= mpicc
 MPIRUN ?= mpirun
 # The first that has h5py.
