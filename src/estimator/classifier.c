@@ -92,17 +92,15 @@ static void pass(csw_estimator *self, const csw_batch *batch, csw_rng *rng, csw_
     }
 }
 
-static void ascend(csw_estimator *self, double lr, double cooling) {
-    classifier *c = (classifier *)self;
-    csw_mlp_ascend(c->net.mlp, lr * cooling);
-    csw_bells_ascend(&c->bells, cooling);
+static void adapt(csw_estimator *self, double cooling) {
+    csw_bells_ascend(&((classifier *)self)->bells, cooling);
 }
 
 csw_estimator *csw_classifier_create(const csw_estimator_setup *setup) {
     csw_arena *arena = setup->arena;
     const size_t stride = csw_padded(setup->input->cells->most);
     classifier *c = CSW_NEW(arena, classifier, 1);
-    *c = (classifier){.estimator = {start, pass, ascend, .explores = true},
+    *c = (classifier){.estimator = {start, pass, adapt, .explores = true},
                       .input = setup->input,
                       .oracle = setup->oracle,
                       .y_dim = setup->y_dim,
@@ -114,5 +112,6 @@ csw_estimator *csw_classifier_create(const csw_estimator_setup *setup) {
     c->base = CSW_NEW(arena, float, rows *stride);
     c->posterior = CSW_NEW(arena, float, rows *stride);
     c->log_total = CSW_NEW(arena, float, rows);
+    c->estimator.network[0] = c->net.mlp;
     return &c->estimator;
 }

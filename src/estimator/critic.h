@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     int first, rows, width;
     const int *partner; /* [rows][width]; NULL for the whole pool in order */
+    bool sorted;        /* a row is the whole pool, by rising x */
 } csw_pairs;
 
 typedef struct csw_critic csw_critic;
@@ -28,8 +29,8 @@ struct csw_critic {
     void (*backward)(csw_critic *self, const csw_pairs *pairs, const float *d_scores);
     /* Ends a pass: scales what it gathered, and adds the slopes of the first xs rows to dx, dy. */
     void (*finish)(csw_critic *self, float scale, double *dx, double *dy);
-    void (*ascend)(csw_critic *self, double rate);
     int tile; /* pairs that suit one call; a single row may be longer */
+    csw_mlp *network[2];
 };
 
 /* For pools of up to setup->rows values of x and twice as many of y, and rows of up to `width`. */

@@ -55,16 +55,11 @@ static void pass(csw_estimator *self, const csw_batch *batch, csw_rng *rng, csw_
     add_density(e, &e->marginal, batch, e->nothing, y, flags & CSW_TRAIN, -1, terms->a);
 }
 
-static void ascend(csw_estimator *self, double lr, double cooling) {
-    csw_mlp_ascend(((doe *)self)->conditional.net.mlp, lr * cooling);
-    csw_mlp_ascend(((doe *)self)->marginal.net.mlp, 2 * lr * cooling);
-}
-
 static csw_estimator *create(const csw_estimator_type *type, const csw_estimator_setup *setup) {
     (void)type;
     csw_arena *arena = setup->arena;
     doe *e = CSW_NEW(arena, doe, 1);
-    *e = (doe){.estimator = {.start = start, .pass = pass, .ascend = ascend, .lag = 0.8},
+    *e = (doe){.estimator = {.start = start, .pass = pass, .lag = 0.7, .explores = true},
                .x_dim = setup->x_dim,
                .y_dim = setup->y_dim,
                .whole = setup->y_whole,
@@ -78,6 +73,8 @@ static csw_estimator *create(const csw_estimator_type *type, const csw_estimator
     const size_t rows = csw_max(e->conditional.rows, e->marginal.rows);
     e->residual = CSW_NEW(arena, float, rows * setup->y_dim);
     e->log_density = CSW_NEW(arena, float, rows);
+    e->estimator.network[0] = e->conditional.net.mlp;
+    e->estimator.network[1] = e->marginal.net.mlp;
     return &e->estimator;
 }
 

@@ -25,6 +25,14 @@ const csw_estimator_type *csw_estimator_type_of(const csw_config *config) {
         csw_estimators, "estimator", csw_config_text(config, "estimator.name"), 0, &ignored);
 }
 
+void csw_estimator_ascend(csw_estimator *estimator, double lr, double cooling) {
+    for (int i = 0; i < CSW_MAX_NETWORKS; i++)
+        if (estimator->network[i])
+            csw_mlp_ascend(estimator->network[i], lr * cooling);
+    if (estimator->adapt)
+        estimator->adapt(estimator, cooling);
+}
+
 bool csw_estimator_chose(const csw_config *config, const char *key, const char *word) {
     const char *text = csw_config_text(config, key);
     return text && strcasecmp(text, word) == 0;

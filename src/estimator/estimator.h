@@ -29,6 +29,8 @@ typedef enum {
     CSW_FINAL = 4            /* scores as an evaluation does, with its number of negatives */
 } csw_pass;
 
+enum { CSW_MAX_NETWORKS = 3 };
+
 typedef struct csw_estimator csw_estimator;
 
 /* The first member of every estimator. */
@@ -37,13 +39,17 @@ struct csw_estimator {
     void (*start)(csw_estimator *self, const csw_batch *pilot, csw_rng *rng);
     void (*pass)(csw_estimator *self, const csw_batch *batch, csw_rng *rng, csw_pass pass,
                  const csw_terms *terms);
-    /* Follows a pass that trained. The rate is lr * cooling. */
-    void (*ascend)(csw_estimator *self, double lr, double cooling);
+    /* Optional: updates what it learns beside its networks. */
+    void (*adapt)(csw_estimator *self, double cooling);
+    csw_mlp *network[CSW_MAX_NETWORKS]; /* some may be NULL */
     int c_sign;
     double
         lag; /* the share of its pace that an input gives up, so as not to outrun this estimator */
     bool differentiates, explores;
 };
+
+/* Follows a pass that trained. */
+void csw_estimator_ascend(csw_estimator *estimator, double lr, double cooling);
 
 /* The channel's law, for `critic: exact` alone. */
 typedef struct {

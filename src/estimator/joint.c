@@ -116,6 +116,7 @@ static float *gradient_of(const side *s, int feature) {
 static void backward(csw_critic *self, const csw_pairs *pairs, const float *d_scores) {
     joint *j = (joint *)self;
     const int count = pairs->rows * pairs->width;
+    j->mlp->gradual = pairs->sorted && j->x.dim == 1;
     csw_mlp_backward(j->mlp, count, d_scores, j->target);
     if (!(j->target & CSW_INPUTS))
         return;
@@ -151,15 +152,11 @@ static void finish(csw_critic *self, float scale, double *dx, double *dy) {
     const joint *j = (const joint *)self;
     const csw_whitener *w = &j->whitener;
     if (j->target & CSW_WEIGHTS)
-        csw_mlp_scale_gradient(j->mlp, scale);
+        csw_mlp_finish_gradient(j->mlp, scale);
     if (j->target & CSW_INPUTS) {
         pull_back(j, &j->x, w->source, w->predict, w->sources + 1, -1, scale, dx);
         pull_back(j, &j->y, w->target, w->whiten, w->targets, 1, scale, dy);
     }
-}
-
-static void ascend(csw_critic *self, double rate) {
-    csw_mlp_ascend(((joint *)self)->mlp, rate);
 }
 
 static side side_create(csw_arena *arena, int dim, int residuals, size_t rows) {
@@ -176,7 +173,7 @@ csw_critic *csw_critic_joint(const csw_estimator_setup *setup, int width) {
     const csw_hidden hidden = csw_hidden_read(setup->config, "estimator.hidden");
     joint *j = CSW_NEW(arena, joint, 1);
     j->critic =
-        (csw_critic){start, bind, forward, backward, finish, ascend, csw_mlp_tile_rows(hidden)};
+        (csw_critic){start, bind, forward, backward, finish, .tile = csw_mlp_tile_rows(hidden)};
     j->residuals = csw_config_is(setup->config, "estimator.whiten", "true") ? setup->y_dim : 0;
     j->mlp = csw_mlp_create(arena, setup->kernel, setup->x_dim + setup->y_dim + j->residuals,
                             hidden, 1, csw_max(j->critic.tile, width));
@@ -184,5 +181,6 @@ csw_critic *csw_critic_joint(const csw_estimator_setup *setup, int width) {
     j->x = side_create(arena, setup->x_dim, j->residuals, setup->rows);
     j->y = side_create(arena, setup->y_dim, j->residuals, 2 * (size_t)setup->rows);
     j->residual_slope = CSW_NEW(arena, float, j->residuals * j->mlp->rows);
+    j->critic.network[0] = j->mlp;
     return &j->critic;
 }

@@ -8,9 +8,11 @@
 #include "base/stats.h"
 
 #include <math.h>
+#include <string.h>
 
-csw_negatives csw_negatives_create(csw_arena *arena, int rows, int width, int tile) {
-    return (csw_negatives){.order = CSW_NEW(arena, int, rows),
+csw_negatives csw_negatives_create(csw_arena *arena, int rows, int width, int tile, bool sorts) {
+    return (csw_negatives){.sorts = sorts,
+                           .order = CSW_NEW(arena, int, rows),
                            .rank = CSW_NEW(arena, int, rows),
                            .centre = CSW_NEW(arena, int, rows),
                            .start = CSW_NEW(arena, int, CSW_FINAL_STRATA + 1),
@@ -69,7 +71,7 @@ void csw_negatives_plan(csw_negatives *negatives, int count, bool final, const c
     negatives->own = others;
     for (int k = 0; k < negatives->width; k++)
         negatives->weight[k] = 1.0F / (float)(negatives->dense ? span : negatives->width);
-    if (!negatives->stratified)
+    if (!negatives->stratified && !(negatives->dense && negatives->sorts))
         return;
     for (int i = 0; i < n; i++)
         negatives->centre[i] = i;
@@ -78,13 +80,21 @@ void csw_negatives_plan(csw_negatives *negatives, int count, bool final, const c
     sort(negatives, batch->x, x_dim);
     for (int place = 0; place < n; place++)
         negatives->rank[negatives->order[place]] = place;
-    stratify(negatives, span);
+    if (negatives->stratified)
+        stratify(negatives, span);
 }
 
 csw_pairs csw_negatives_draw(csw_negatives *negatives, csw_rng *rng, int first, int rows) {
     const int n = negatives->n, width = negatives->width, *start = negatives->start;
     int *partner = negatives->partner;
-    for (int i = first; !negatives->dense && i < first + rows; i++, partner += width) {
+    if (negatives->dense && (rows == 1 || !negatives->sorts))
+        return (csw_pairs){first, rows, width, negatives->sorts ? negatives->order : NULL,
+                           negatives->sorts};
+    for (int i = first; i < first + rows; i++, partner += width) {
+        if (negatives->dense) {
+            memcpy(partner, negatives->order, sizeof(int) * width);
+            continue;
+        }
         if (!negatives->stratified) {
             for (int k = 0; k < width; k++)
                 partner[k] = i + 1 + k - (i + 1 + k >= n ? n : 0);
@@ -97,5 +107,5 @@ csw_pairs csw_negatives_draw(csw_negatives *negatives, csw_rng *rng, int first, 
             partner[k] = negatives->order[at - (at >= n ? n : 0)];
         }
     }
-    return (csw_pairs){first, rows, width, negatives->dense ? NULL : negatives->partner};
+    return (csw_pairs){first, rows, width, negatives->partner, negatives->dense};
 }

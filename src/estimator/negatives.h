@@ -11,7 +11,9 @@ enum { CSW_ALL_PAIRS = -1, CSW_STRATIFIED = -2 };
 
 typedef struct {
     int n, width;
-    bool dense;        /* every x, in order */
+    bool dense; /* every x */
+    bool sorts; /* a dense row goes by rising x, so that neighbouring pairs leave the same units
+                   dead */
     bool stratified;   /* by distance in rank from the row's own x */
     bool own;          /* a row's own x counts too, since the row is independent of it */
     int *order, *rank; /* [n]: the samples by rising x, and the inverse */
@@ -23,7 +25,7 @@ typedef struct {
     unsigned *scratch;
 } csw_negatives;
 
-csw_negatives csw_negatives_create(csw_arena *arena, int rows, int width, int tile);
+csw_negatives csw_negatives_create(csw_arena *arena, int rows, int width, int tile, bool sorts);
 /* The most columns that a count gives. */
 int csw_negatives_width(int count, int n, bool final);
 
@@ -31,8 +33,12 @@ int csw_negatives_width(int count, int n, bool final);
  */
 void csw_negatives_plan(csw_negatives *negatives, int count, bool final, const csw_batch *batch,
                         int x_dim, int y_dim, const double *others);
-/* The partners of these rows, counted from 0. In a dense plan, row i must skip column i unless
-   `own` is set. */
+/* The partners of these rows, counted from 0. */
 csw_pairs csw_negatives_draw(csw_negatives *negatives, csw_rng *rng, int first, int rows);
+
+/* The column that pairs row i with its own x and must be left out, or -1. */
+static inline int csw_negatives_skipped(const csw_negatives *negatives, int i) {
+    return !negatives->dense || negatives->own ? -1 : negatives->sorts ? negatives->rank[i] : i;
+}
 
 #endif

@@ -51,7 +51,7 @@ static void start(csw_estimator *self, const csw_batch *pilot, csw_rng *rng) {
 
 static csw_pairs own_pairs(const sweep *s, int first) {
     const int rows = csw_min(s->n - first, s->pair->critic->tile);
-    return (csw_pairs){first, rows, 1, s->pair->identity + first};
+    return (csw_pairs){first, rows, 1, s->pair->identity + first, false};
 }
 
 static void score_samples(sweep *s) {
@@ -77,14 +77,14 @@ static void take_row(const sweep *s, int i, float *restrict t, float *restrict g
     const float *restrict weight = negatives->weight;
     const float offset = s->offset ? s->offset[i] : 0, tau = p->tau, top = fminf(s->cap, tau);
     const float shift = p->type->per_row ? p->score[i] : fminf((float)s->shift, tau);
-    const bool skips = negatives->dense && !negatives->own;
+    const int skipped = csw_negatives_skipped(negatives, i), skips = skipped >= 0;
     for (int k = 0; s->offset && k < width; k++)
         t[k] -= offset;
     for (int k = 0; isfinite(top) && k < width; k++)
         g[k] = t[k] > top ? top : t[k] < -tau ? -tau : t[k];
     p->kernel->exp(width, isfinite(top) ? g : t, shift, g);
     if (skips)
-        g[i] = 0;
+        g[skipped] = 0;
     const double unit = p->type->per_row ? 1 : exp((double)shift);
     const csw_row row = p->type->row(p->type->per_row ? 0 : p->score[i],
                                      unit * p->kernel->dot(width, g, weight), width - skips);
@@ -98,7 +98,7 @@ static void take_row(const sweep *s, int i, float *restrict t, float *restrict g
         for (int k = 0; k < width; k++)
             g[k] = -weight[k] * g[k] / (1 + g[k]);
         if (skips)
-            g[i] = 0;
+            g[skipped] = 0;
     } else {
         const float factor = (float)(row.by_mean * (p->type->log_mean ? 1 : unit));
         p->d_score[i] = (float)row.by_score;
@@ -203,14 +203,6 @@ static void pass(csw_estimator *self, const csw_batch *batch, csw_rng *rng, csw_
     }
 }
 
-static void ascend(csw_estimator *self, double lr, double cooling) {
-    csw_pair *p = (csw_pair *)self;
-    if (p->critic->ascend)
-        p->critic->ascend(p->critic, lr * cooling);
-    if (p->side)
-        csw_mlp_ascend(p->side->net.mlp, lr * cooling);
-}
-
 csw_estimator *csw_pair_create(const csw_estimator_type *type, const csw_estimator_setup *setup) {
     csw_arena *arena = setup->arena;
     const csw_config *config = setup->config;
@@ -233,12 +225,15 @@ csw_estimator *csw_pair_create(const csw_estimator_type *type, const csw_estimat
                     ? csw_critic_joint(setup, width)
                     : csw_critic_separable(setup, width);
     p->side = p->type->side ? p->type->side(setup) : NULL;
-    p->negatives = csw_negatives_create(arena, setup->rows, width, p->critic->tile);
+    p->negatives = csw_negatives_create(arena, setup->rows, width, p->critic->tile,
+                                        csw_config_is(config, "estimator.critic", "joint"));
     p->tile = CSW_NEW(arena, float, csw_max(p->critic->tile, width));
     p->d_tile = CSW_NEW(arena, float, csw_max(p->critic->tile, width));
     for (int i = 0; i < setup->rows; i++)
         p->identity[i] = i;
-    p->estimator = (csw_estimator){start, pass, ascend, .c_sign = p->side ? p->side->c_sign : 0,
-                                   .differentiates = true};
+    p->estimator = (csw_estimator){start, pass,
+                                   .network = {p->critic->network[0], p->critic->network[1],
+                                               p->side ? p->side->net.mlp : NULL},
+                                   .c_sign = p->side ? p->side->c_sign : 0, .differentiates = true};
     return &p->estimator;
 }

@@ -101,7 +101,8 @@ csw_estimator_traits csw_pair_traits(const csw_estimator_type *type, const csw_c
     block = (int)fmin(block, csw_config_real(config, "eval.samples"));
     const int negatives = csw_min(csw_negatives_width(count, batch, false), batch - 1);
     const int final_negatives = csw_min(csw_negatives_width(last, block, true), block - 1);
-    const double row = 2e-11 * (csw_hidden_cost(csw_hidden_read(config, "estimator.hidden")) + 400);
+    const double row =
+        1e-11 * (csw_hidden_cost(csw_hidden_read(config, "estimator.hidden")) + 1800);
     const double each = csw_config_is(config, "estimator.critic", "separable") ? 1e-9 : row;
     /* A critic learns no score above the log of the pairs that a batch stands for. */
     const double pairs = (double)batch * (count == CSW_STRATIFIED ? batch - 1 : negatives);

@@ -174,17 +174,12 @@ static void pass(csw_estimator *self, const csw_batch *batch, csw_rng *rng, csw_
     }
 }
 
-static void ascend(csw_estimator *self, double lr, double cooling) {
-    csw_mlp_ascend(((proposal *)self)->q.net.mlp, lr * cooling);
-    csw_mlp_ascend(((proposal *)self)->critic, 2 * lr * cooling);
-}
-
 csw_estimator *csw_proposal_create(const csw_estimator_setup *setup, int negatives,
                                    int final_negatives) {
     csw_arena *arena = setup->arena;
     const size_t values = csw_max(TILE, 1 + csw_max(negatives, final_negatives));
     proposal *p = CSW_NEW(arena, proposal, 1);
-    *p = (proposal){.estimator = {start, pass, ascend, .explores = true},
+    *p = (proposal){.estimator = {start, pass, .explores = true},
                     .input = setup->input,
                     .oracle = setup->oracle,
                     .count = {negatives, final_negatives},
@@ -207,5 +202,7 @@ csw_estimator *csw_proposal_create(const csw_estimator_setup *setup, int negativ
     for (int l = 0; l < half.depth; l++)
         half.width[l] = (half.width[l] + 1) / 2;
     p->critic = csw_mlp_create(arena, setup->kernel, features(p), half, 1, (int)values);
+    p->estimator.network[0] = p->q.net.mlp;
+    p->estimator.network[1] = p->critic;
     return &p->estimator;
 }

@@ -49,9 +49,9 @@ static void forward_all(separable *s, const csw_pairs *pairs, float *scores) {
         for (int e = 0; e < s->size; e++)
             s->columns[e * across + i] = s->x.code[i * s->size + e];
     s->columns_fresh = true;
-    s->kernel->multiply(
-        &(csw_product){pairs->rows, across, s->size, s->y.code + pairs->first * s->size, s->size, 1,
-                       s->columns, across == pairs->width ? scores : s->product, CSW_STORE, NULL});
+    s->kernel->multiply(&(csw_product){
+        pairs->rows, across, s->size, s->y.code + pairs->first * s->size, s->size, 1, s->columns,
+        across == pairs->width ? scores : s->product, .finish = CSW_STORE});
     for (int r = 0; across != pairs->width && r < pairs->rows; r++)
         memcpy(scores + r * pairs->width, s->product + r * across, sizeof(float) * pairs->width);
 }
@@ -74,10 +74,10 @@ static void backward(csw_critic *self, const csw_pairs *pairs, const float *d_sc
     const float *h = s->y.code + pairs->first * size;
     float *dh = s->y.gradient + pairs->first * size;
     if (!pairs->partner) {
-        s->kernel->multiply(
-            &(csw_product){rows, size, width, d_scores, width, 1, s->x.code, dh, CSW_ADD, NULL});
-        s->kernel->multiply(
-            &(csw_product){width, size, rows, d_scores, 1, width, h, s->x.gradient, CSW_ADD, NULL});
+        s->kernel->multiply(&(csw_product){rows, size, width, d_scores, width, 1, s->x.code, dh,
+                                           .finish = CSW_ADD});
+        s->kernel->multiply(&(csw_product){width, size, rows, d_scores, 1, width, h, s->x.gradient,
+                                           .finish = CSW_ADD});
         return;
     }
     for (int at = 0; at < rows * width; at++) {
@@ -104,11 +104,6 @@ static void finish(csw_critic *self, float scale, double *dx, double *dy) {
     finish_side(s, &s->y, s->pools.ys, s->pools.y, scale, dy);
 }
 
-static void ascend(csw_critic *self, double rate) {
-    csw_mlp_ascend(((separable *)self)->x.net.mlp, rate);
-    csw_mlp_ascend(((separable *)self)->y.net.mlp, rate);
-}
-
 static side side_create(const csw_estimator_setup *setup, csw_net_shape shape, size_t rows) {
     side part = {.code = CSW_NEW(setup->arena, float, rows *shape.outputs),
                  .gradient = CSW_NEW(setup->arena, float, rows *shape.outputs),
@@ -120,13 +115,15 @@ static side side_create(const csw_estimator_setup *setup, csw_net_shape shape, s
 csw_critic *csw_critic_separable(const csw_estimator_setup *setup, int width) {
     const csw_hidden hidden = csw_hidden_read(setup->config, "estimator.hidden");
     separable *s = CSW_NEW(setup->arena, separable, 1);
-    s->critic = (csw_critic){
-        start, bind, forward, backward, finish, ascend, TILE_ROWS * csw_max(width, 256)};
+    s->critic = (csw_critic){start,    bind,   forward,
+                             backward, finish, .tile = TILE_ROWS * csw_max(width, 256)};
     s->kernel = setup->kernel;
     s->size = csw_padded(hidden.width[hidden.depth - 1]);
     s->x = side_create(setup, csw_estimator_x_net(setup, s->size), setup->rows);
     s->y = side_create(setup, csw_estimator_y_net(setup, s->size), 2 * (size_t)setup->rows);
     s->columns = CSW_NEW(setup->arena, float, (size_t)s->size *csw_padded(width));
     s->product = CSW_NEW(setup->arena, float, (size_t)s->critic.tile *CSW_LANES);
+    s->critic.network[0] = s->x.net.mlp;
+    s->critic.network[1] = s->y.net.mlp;
     return &s->critic;
 }

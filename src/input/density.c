@@ -10,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { BLUR = 8, MOST_KNOTS = 97, OVERFLOW_KNOTS = 8 };
+enum { BLUR = 8, MOST_KNOTS = 97, OVERFLOW_KNOTS = 8, GUIDES = 2048 };
 static const double RATE = 0.1, EXPLORE = 0.2, SHAPE_RATE = 6;
 
 typedef struct {
@@ -19,9 +19,11 @@ typedef struct {
     csw_shell shell;
     double bump[2]; /* below and above; infinite where there is none */
     int bins, rounds;
-    double *edges;   /* [bins + 1], of v or of its radius */
-    float *level;    /* [bins]: the log density of the same */
-    double *clamped; /* the edges, for x */
+    double *edges; /* [bins + 1], of v or of its radius */
+    float *level;  /* [bins]: the log density of the same */
+    double guide_scale;
+    int guide[GUIDES + 2]; /* the bin at each of these even steps of v */
+    double *clamped;       /* the edges, for x */
 } density;
 
 static csw_distribution radius_law(const density *h) {
@@ -55,6 +57,12 @@ static void draw(csw_input *input, csw_rng *rng, int n, bool explore) {
         csw_constraint_clamp(input->constraint, input->x + i * dim);
 }
 
+/* A guide table: a search would be most of the cost of a draw from the proposal. */
+static int bin_of(const density *h, double radius) {
+    const int *guide = h->guide + (int)((radius - h->edges[0]) * h->guide_scale);
+    return *guide + csw_locate(h->edges + *guide, guide[1] - *guide + 1, radius);
+}
+
 static void log_density(const csw_input *input, int n, const double *x, float *out) {
     const density *h = (const density *)input;
     const int dim = input->constraint->dim;
@@ -62,7 +70,7 @@ static void log_density(const csw_input *input, int n, const double *x, float *o
     for (int i = 0; i < n; i++) {
         const double radius = dim == 1 ? x[i] : csw_shell_radius(&h->shell, x + (size_t)i * dim);
         const bool inside = radius >= h->edges[0] && radius <= h->edges[h->bins];
-        out[i] = inside ? h->level[csw_locate(h->edges, h->bins, radius)] : -INFINITY;
+        out[i] = inside ? h->level[bin_of(h, radius)] : -INFINITY;
         if (inside && dim > 1)
             out[i] -= (float)(area + (dim - 1) * log(radius));
     }
@@ -177,6 +185,9 @@ static void lay_cells(density *h, const double *knots) {
                                     part * flat_log_density(constraint, knot[1])));
     }
     cells->state->count = h->bins;
+    h->guide_scale = GUIDES / (edge[h->bins] - edge[0]);
+    for (int g = 0; g < CSW_LENGTH(h->guide); g++)
+        h->guide[g] = csw_locate(edge, h->bins, edge[0] + g / h->guide_scale);
 }
 
 static csw_input *create(csw_input_setup *setup) {

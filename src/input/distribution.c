@@ -10,7 +10,7 @@ csw_moments csw_distribution_moments(const csw_distribution *distribution) {
         const double probability = distribution->probability[k];
         double power = 0;
         for (int d = 0; d < dim; d++)
-            power += csw_piece_power(low[d], high[d]);
+            power += low[d] == high[d] ? low[d] * low[d] : csw_piece_power(low[d], high[d]);
         moments.mean += probability * (dim == 1 ? (*low + *high) / 2 : sqrt(power));
         moments.power += probability * power;
         if (probability > 0)

@@ -31,7 +31,23 @@ typedef struct {
     float *c;
     csw_finish finish;
     const float *extra;
+    /* A hint: A holds up to 1024 units for each sample, padded, and neighbouring samples share many
+           zeros, as after a ReLU. */
+    bool sparse;
 } csw_product;
+
+/* The backward pass through the last hidden layer of a network with one output, for rows that
+   differ little from their neighbours. Apart from a row's factor g, the gradient depends only on
+   which of the layer's units are on. So the work follows the few units that switch. */
+typedef struct {
+    int m, inputs, units;        /* the last two are padded, and at most 1024 */
+    const float *g;              /* [m]: the gradient of the output */
+    const float *head;           /* [units] */
+    const float *below, *active; /* [m][inputs], [m][units]: the layer's input and output */
+    const float *weights;        /* [units][inputs] */
+    float *d_weights;            /* the same; added to */
+    float *d_below;              /* [m][inputs]; 0 where `below` is */
+} csw_switches;
 
 typedef struct {
     float rate, beta1, beta2, epsilon;
@@ -47,6 +63,7 @@ typedef struct {
     /* Its backward pass through a ReLU: dw += g[r] a[r], and da[r] = g[r] w where a[r] > 0. */
     void (*head_backward)(int m, int n, const float *a, const float *w, const float *g, float *dw,
                           float *da);
+    void (*follow_switches)(const csw_switches *switches);
     /* sum[n] += the rows of a[m][n]. */
     void (*add_rows)(int m, int n, const float *a, float *sum);
     /* Any n. */

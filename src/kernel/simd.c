@@ -1,108 +1,6 @@
 /* The fused kernels. The build compiles this file once for each target, named by CSW_SIMD. */
 #include "kernel/backends.h"
-#include "kernel/vector.h"
-
-/* A tile of C lives in registers: at most this many vectors across, and this many in all. */
-enum { TILE_VECTORS = LANES == 16 ? 4 : 2, TILE_SIZE = LANES == 16 ? 24 : 12, TILE_ROWS = 12 };
-
-#define UNROLL _Pragma("GCC unroll 12")
-
-/* rows and vectors are constants wherever this is inlined. */
-INLINE void finish_tile(const csw_product *p, int rows, int vectors, int i, int j,
-                        vec sum[TILE_ROWS][TILE_VECTORS], csw_finish finish) {
-    const size_t n = p->n;
-    float *c = p->c + i * n + j;
-    const float *extra = p->extra;
-    UNROLL for (int r = 0; r < rows; r++) {
-        UNROLL for (int v = 0; v < vectors; v++) {
-            const size_t at = r * n + (size_t)v * LANES;
-            vec value = sum[r][v];
-            if (finish == CSW_ADD)
-                value += load(c + at);
-            if (finish == CSW_BIAS || finish == CSW_BIAS_RELU)
-                value += load(extra + j + v * LANES);
-            if (finish == CSW_BIAS_RELU)
-                value = where(~(value < 0), value);
-            if (finish == CSW_MASK)
-                value = where(load(extra + i * n + j + at) > 0, value);
-            store(c + at, value);
-        }
-    }
-}
-
-INLINE void tile(const csw_product *p, int rows, int vectors, int i, int j, size_t a_row,
-                 size_t a_column) {
-    vec sum[TILE_ROWS][TILE_VECTORS];
-    UNROLL for (int r = 0; r < rows; r++) UNROLL for (int v = 0; v < vectors; v++) sum[r][v] =
-        splat(0);
-    const float *a = p->a + i * a_row, *b = p->b + j;
-    for (int k = p->k; k > 0; k--, a += a_column, b += p->n) {
-        vec across[TILE_VECTORS];
-        UNROLL for (int v = 0; v < vectors; v++) across[v] = load(b + v * LANES);
-        UNROLL for (int r = 0; r < rows; r++) {
-            const vec factor = splat(a[r * a_row]);
-            UNROLL for (int v = 0; v < vectors; v++) sum[r][v] += factor * across[v];
-        }
-    }
-    switch (p->finish) {
-    case CSW_STORE:
-        finish_tile(p, rows, vectors, i, j, sum, CSW_STORE);
-        break;
-    case CSW_ADD:
-        finish_tile(p, rows, vectors, i, j, sum, CSW_ADD);
-        break;
-    case CSW_BIAS:
-        finish_tile(p, rows, vectors, i, j, sum, CSW_BIAS);
-        break;
-    case CSW_BIAS_RELU:
-        finish_tile(p, rows, vectors, i, j, sum, CSW_BIAS_RELU);
-        break;
-    case CSW_MASK:
-        finish_tile(p, rows, vectors, i, j, sum, CSW_MASK);
-        break;
-    }
-}
-
-INLINE void panel_strided(const csw_product *p, int vectors, int j, size_t a_row, size_t a_column) {
-    const int rows = vectors == 1 ? TILE_ROWS : TILE_SIZE / vectors;
-    int i = 0;
-    for (; i + rows <= p->m; i += rows)
-        tile(p, rows, vectors, i, j, a_row, a_column);
-    for (; i + 4 <= p->m; i += 4)
-        tile(p, 4, vectors, i, j, a_row, a_column);
-    if (i + 3 == p->m)
-        tile(p, 3, vectors, i, j, a_row, a_column);
-    else if (i + 2 == p->m)
-        tile(p, 2, vectors, i, j, a_row, a_column);
-    else if (i + 1 == p->m)
-        tile(p, 1, vectors, i, j, a_row, a_column);
-}
-
-/* All rows of C, for one group of columns. */
-INLINE void panel(const csw_product *p, int vectors, int j) {
-    if (p->a_row == 1)
-        panel_strided(p, vectors, j, 1, p->a_column);
-    else
-        panel_strided(p, vectors, j, p->a_row, 1);
-}
-
-static void multiply(const csw_product *product) {
-    const csw_product p = *product; /* a copy, which no store to C can alias */
-    for (int j = 0, left = p.n / LANES, vectors; left > 0; left -= vectors, j += vectors * LANES) {
-        /* Five vectors go as three and two: a panel of one would wait on its loads. */
-        vectors = left == 5 && TILE_VECTORS == 4 ? 3 : left < TILE_VECTORS ? left : TILE_VECTORS;
-        if (vectors == 2 || TILE_VECTORS == 2)
-            panel(&p, 2, j);
-#if LANES == 16
-        else if (vectors == 4)
-            panel(&p, 4, j);
-        else if (vectors == 3)
-            panel(&p, 3, j);
-        else
-            panel(&p, 1, j);
-#endif
-    }
-}
+#include "kernel/multiply.h"
 
 static void head_forward(int m, int n, const float *a, const float *w, float bias, float *out) {
     for (int r = 0; r < m; r++, a += n) {
@@ -125,6 +23,38 @@ static void head_backward(int m, int n, const float *a, const float *w, const fl
             sum = next;
         }
         store(dw + j, sum + other);
+    }
+}
+
+/* `pull` is the sum of head * weights over the units that are on, and `seen` the sum of g * below
+   over the rows so far. A unit's d_weights gain what `seen` gained while it was on. */
+static void follow_switches(const csw_switches *switches) {
+    const csw_switches s = *switches;
+    static const float off[MOST_UNITS];
+    float pull[MOST_UNITS], seen[MOST_UNITS];
+    int list[MOST_UNITS + LANES];
+    memset(pull, 0, sizeof(float) * s.inputs);
+    memset(seen, 0, sizeof(float) * s.inputs);
+    for (int r = 0; r <= s.m; r++) {
+        const float *before = r > 0 ? s.active + (size_t)(r - 1) * s.units : off;
+        const float *now = r < s.m ? s.active + (size_t)r * s.units : off;
+        int count = 0;
+        for (int j = 0; j < s.units; j += LANES)
+            count += list_lanes((load(before + j) > 0) ^ (load(now + j) > 0), j, list + count);
+        while (count--) {
+            const size_t unit = list[count];
+            const float step = now[unit] > 0 ? s.head[unit] : -s.head[unit];
+            float *d_weights = s.d_weights + unit * s.inputs;
+            for (int i = 0; i < s.inputs; i += LANES) {
+                store(pull + i, load(pull + i) + step * load(s.weights + unit * s.inputs + i));
+                store(d_weights + i, load(d_weights + i) - step * load(seen + i));
+            }
+        }
+        for (int i = 0; r < s.m && i < s.inputs; i += LANES) {
+            const vec below = load(s.below + (size_t)r * s.inputs + i);
+            store(s.d_below + (size_t)r * s.inputs + i, where(below > 0, s.g[r] * load(pull + i)));
+            store(seen + i, load(seen + i) + s.g[r] * below);
+        }
     }
 }
 
@@ -249,6 +179,7 @@ const csw_kernel TABLE(CSW_SIMD) = {
     .multiply = multiply,
     .head_forward = head_forward,
     .head_backward = head_backward,
+    .follow_switches = follow_switches,
     .add_rows = add_rows,
     .dot = dot,
     .exp = exp_all,

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #if defined(__AVX512F__)
+#include <immintrin.h>
 #define LANES 16
 #elif defined(__AVX2__)
 #define LANES 8
@@ -86,15 +87,38 @@ INLINE float sum_lanes(vec v) {
 }
 
 INLINE float max_lanes(vec v) {
-    vec4 quarter[LANES / 4], most;
-    memcpy(quarter, &v, sizeof v);
-    most = quarter[0];
-    for (int q = 1; q < LANES / 4; q++)
-        for (int i = 0; i < 4; i++)
-            most[i] = quarter[q][i] > most[i] ? quarter[q][i] : most[i];
-    const float a = most[0] > most[1] ? most[0] : most[1],
-                b = most[2] > most[3] ? most[2] : most[3];
-    return a > b ? a : b;
+#if LANES == 16
+    return _mm512_reduce_max_ps((__m512)v);
+#else
+    float most = v[0];
+    for (int i = 1; i < LANES; i++)
+        most = v[i] > most ? v[i] : most;
+    return most;
+#endif
+}
+
+INLINE ivec lane_numbers(void) {
+    static const int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    ivec v;
+    memcpy(&v, numbers, sizeof v);
+    return v;
+}
+
+/* Writes first + lane for each lane that is set, and returns their count. May write LANES values.
+ */
+INLINE int list_lanes(ivec set, int first, int *list) {
+#if LANES == 16
+    const __mmask16 mask = _mm512_movepi32_mask((__m512i)set);
+    _mm512_storeu_si512(list, _mm512_maskz_compress_epi32(mask, (__m512i)(lane_numbers() + first)));
+    return __builtin_popcount(mask);
+#else
+    int count = 0;
+    for (int i = 0; i < LANES; i++) {
+        list[count] = first + i;
+        count -= set[i];
+    }
+    return count;
+#endif
 }
 
 INLINE vec root(vec v) {

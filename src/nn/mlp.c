@@ -53,6 +53,8 @@ csw_mlp *csw_mlp_create(csw_arena *arena, const csw_kernel *kernel, int inputs, 
     mlp->square = CSW_STATE(arena, float, size);
     mlp->transposed = CSW_STATE(arena, float, size);
     mlp->gradient = CSW_NEW(arena, float, size);
+    const csw_layer *last = &mlp->state->layer[hidden.depth - 1];
+    mlp->pending = CSW_NEW(arena, float, hidden.depth > 1 ? last->bias - last->weights : 0);
     mlp->input = CSW_NEW(arena, float, tile *inputs);
     mlp->input_gradient = CSW_NEW(arena, float, tile *inputs);
     int widest = 0;
@@ -102,6 +104,11 @@ static csw_product input_of(const csw_mlp *mlp, int l) {
              : (csw_product){.a = mlp->input, .a_row = 1, .a_column = mlp->rows};
 }
 
+/* Whether a search for the dead units of layer l repays its cost. */
+static bool is_sparse(const csw_mlp *mlp, int l) {
+    return l >= 0 && l < mlp->hidden.depth && mlp->hidden.width[l] > 32;
+}
+
 float *csw_mlp_forward(csw_mlp *mlp, int rows) {
     const int depth = mlp->hidden.depth;
     for (int l = 0; l <= depth; l++) {
@@ -112,9 +119,9 @@ float *csw_mlp_forward(csw_mlp *mlp, int rows) {
         if (layer->stride == 1)
             mlp->kernel->head_forward(rows, in.a_row, in.a, weights, *bias, mlp->active[l]);
         else
-            mlp->kernel->multiply(&(csw_product){rows, layer->stride, layer->inputs, in.a, in.a_row,
-                                                 in.a_column, weights, mlp->active[l],
-                                                 l < depth ? CSW_BIAS_RELU : CSW_BIAS, bias});
+            mlp->kernel->multiply(&(csw_product){
+                rows, layer->stride, layer->inputs, in.a, in.a_row, in.a_column, weights,
+                mlp->active[l], l < depth ? CSW_BIAS_RELU : CSW_BIAS, bias, is_sparse(mlp, l - 1)});
     }
     return mlp->active[depth];
 }
@@ -154,17 +161,22 @@ void csw_mlp_backward(csw_mlp *mlp, int rows, const float *d_output, csw_target 
             for (int r = 0; (target & CSW_WEIGHTS) && r < rows; r++)
                 sum += delta[r];
             *d_bias += sum;
+        } else if (mlp->gradual && l > 0 && l == mlp->hidden.depth - 1 && (target & CSW_WEIGHTS)) {
+            kernel->add_rows(rows, layer->stride, delta, d_bias);
+            kernel->follow_switches(&(csw_switches){
+                rows, in.a_row, layer->stride, d_output, mlp->parameters + layer[1].weights, in.a,
+                mlp->active[l], mlp->transposed + layer->weights, mlp->pending, below});
         } else {
             if (target & CSW_WEIGHTS) {
                 kernel->multiply(&(csw_product){layer->inputs, layer->stride, rows, in.a,
                                                 in.a_column, in.a_row, delta, d_weights, CSW_ADD,
-                                                NULL});
+                                                NULL, is_sparse(mlp, l - 1)});
                 kernel->add_rows(rows, layer->stride, delta, d_bias);
             }
             if (l > 0)
                 kernel->multiply(&(csw_product){rows, in.a_row, layer->outputs, delta,
                                                 layer->stride, 1, mlp->transposed + layer->weights,
-                                                below, CSW_MASK, in.a});
+                                                below, CSW_MASK, in.a, is_sparse(mlp, l)});
         }
         for (int i = 0; l == 0 && (target & CSW_INPUTS) && i < layer->inputs; i++)
             kernel->head_forward(rows, layer->stride, delta, weights + i * layer->stride, 0,
@@ -173,7 +185,16 @@ void csw_mlp_backward(csw_mlp *mlp, int rows, const float *d_output, csw_target 
     }
 }
 
-void csw_mlp_scale_gradient(csw_mlp *mlp, float factor) {
+void csw_mlp_finish_gradient(csw_mlp *mlp, float factor) {
+    const csw_layer *last = &mlp->state->layer[mlp->hidden.depth - 1];
+    const int across = csw_padded(last->inputs);
+    for (int first = 0; mlp->hidden.depth > 1 && first < across; first += CSW_LANES) {
+        for (int o = 0; o < last->outputs; o++) {
+            for (int i = first; i < first + CSW_LANES; i++)
+                mlp->gradient[last->weights + i * last->stride + o] += mlp->pending[o * across + i];
+            memset(mlp->pending + o * across + first, 0, sizeof(float) * CSW_LANES);
+        }
+    }
     for (int i = 0, size = mlp->state->size; i < size; i++)
         mlp->gradient[i] *= factor;
 }

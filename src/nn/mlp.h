@@ -46,6 +46,10 @@ typedef struct {
     int rows; /* the most in one call */
     csw_mlp_state *state;
     float *parameters, *gradient, *mean, *square, *transposed;
+    /* Set for a backward pass whose rows each differ little from the last. It makes the last hidden
+       layer nearly free, and holds that layer's gradient back in `pending`, transposed. */
+    bool gradual;
+    float *pending;
     float *input, *input_gradient; /* [inputs][rows]: a feature's values lie together */
     float *active[CSW_MAX_HIDDEN + 1], *delta[2];
 } csw_mlp;
@@ -79,7 +83,8 @@ typedef enum { CSW_WEIGHTS = 1, CSW_INPUTS = 2 } csw_target;
 
 /* Follows the forward pass of the same rows. d_output is [rows][stride], and 0 in the padding. */
 void csw_mlp_backward(csw_mlp *mlp, int rows, const float *d_output, csw_target target);
-void csw_mlp_scale_gradient(csw_mlp *mlp, float factor);
+/* Completes the gradient after gradual passes, and scales it. */
+void csw_mlp_finish_gradient(csw_mlp *mlp, float factor);
 /* One Adam step up the gradient, which it then clears. */
 void csw_mlp_ascend(csw_mlp *mlp, double rate);
 

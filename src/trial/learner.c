@@ -239,8 +239,7 @@ double csw_learner_update(csw_learner *learner, csw_rng *rng, csw_update update)
     if (learns)
         learn(learner, rng, &update, sums);
     for (int v = 0; (pass & CSW_TRAIN) && v < learner->views; v++)
-        learner->view[v].estimator->ascend(learner->view[v].estimator, update.lr,
-                                           update.critic_cooling);
+        csw_estimator_ascend(learner->view[v].estimator, update.lr, update.critic_cooling);
     return sum_rate(learner, sums);
 }
 

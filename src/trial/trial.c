@@ -196,7 +196,10 @@ static void end_round(const csw_trial *t) {
     else if (!round.last)
         next_round(t, (csw_score){t->state->quarter[1].mean, NAN});
     else if (isnan(samples))
-        begin_scoring(t, SIZE, SIZING_SAMPLES);
+        begin_scoring(
+            t, SIZE,
+            fmax(SIZING_SAMPLES,
+                 0.05 / pow(csw_config_real(t->config, "eval.stderr"), 2) / t->fold_count));
     else
         begin_scoring(t, EVALUATE, samples / t->fold_count);
 }
@@ -215,7 +218,7 @@ static void end_scored_round(const csw_trial *t) {
 /* The pilot is then thrown away, so that when to stop never depends on the samples that count. */
 static void end_sizing(const csw_trial *t) {
     const double wanted = csw_config_real(t->config, "eval.stderr");
-    const double samples = 1.1 * csw_stats_variance(&t->state->tally.influence) / (wanted * wanted);
+    const double samples = 1.2 * csw_stats_variance(&t->state->tally.influence) / (wanted * wanted);
     begin_scoring(t, EVALUATE, csw_clamp(samples, SIZING_SAMPLES, 1e11) / t->fold_count);
 }
 

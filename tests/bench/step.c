@@ -28,8 +28,7 @@ static double peak_gflops(csw_arena *arena, const csw_kernel *kernel) {
                                  1,
                                  CSW_NEW(arena, float, K *N),
                                  CSW_NEW(arena, float, M *N),
-                                 CSW_STORE,
-                                 NULL};
+                                 .finish = CSW_STORE};
     double best = 0;
     for (int trial = 0; trial < 1000; trial++) {
         const double start = now();

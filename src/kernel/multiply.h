@@ -1,0 +1,155 @@
+/* The matrix product of simd.c, which alone includes this. */
+#ifndef CSW_MULTIPLY_H
+#define CSW_MULTIPLY_H
+
+#include "kernel/kernel.h"
+#include "kernel/vector.h"
+
+/* A tile of C lives in registers: at most this many vectors across, and this many in all. */
+enum { TILE_VECTORS = LANES == 16 ? 4 : 2, TILE_SIZE = LANES == 16 ? 24 : 12, TILE_ROWS = 12 };
+/* A sparse A is searched for units that are 0 in a whole group of samples: a small group where the
+   samples are its rows, and a larger one where they are its columns. */
+enum { ROW_GROUP = 6, COLUMN_GROUP = 48, MOST_UNITS = 1024 };
+
+#define UNROLL _Pragma("GCC unroll 12")
+
+/* The part of a product to work on. Wherever the functions below are inlined, `listed_rows`,
+   `listed_terms` and one of A's strides are constants. */
+typedef struct {
+    size_t a_row, a_column;
+    bool listed_rows, listed_terms;
+    const int *list;
+    int first, end; /* rows of C, or places in the list */
+    int terms;
+} part;
+
+INLINE void finish_tile(const csw_product *p, int rows, int vectors, const size_t *row, int j,
+                        vec sum[TILE_ROWS][TILE_VECTORS], csw_finish finish) {
+    UNROLL for (int r = 0; r < rows; r++) {
+        UNROLL for (int v = 0; v < vectors; v++) {
+            const size_t column = j + v * LANES, at = row[r] * p->n + column;
+            vec value = sum[r][v];
+            if (finish == CSW_ADD)
+                value += load(p->c + at);
+            if (finish == CSW_BIAS || finish == CSW_BIAS_RELU)
+                value += load(p->extra + column);
+            if (finish == CSW_BIAS_RELU)
+                value = where(~(value < 0), value);
+            if (finish == CSW_MASK)
+                value = where(load(p->extra + at) > 0, value);
+            store(p->c + at, value);
+        }
+    }
+}
+
+INLINE void tile(const csw_product *p, part w, int rows, int vectors, int i, int j) {
+    vec sum[TILE_ROWS][TILE_VECTORS];
+    size_t row[TILE_ROWS];
+    UNROLL for (int r = 0; r < rows; r++) {
+        row[r] = w.listed_rows ? (size_t)w.list[i + r] : (size_t)i + r;
+        UNROLL for (int v = 0; v < vectors; v++) sum[r][v] = splat(0);
+    }
+    for (int t = 0; t < w.terms; t++) {
+        const size_t k = w.listed_terms ? w.list[t] : t;
+        const float *a = p->a + k * w.a_column, *b = p->b + k * p->n + j;
+        vec across[TILE_VECTORS];
+        UNROLL for (int v = 0; v < vectors; v++) across[v] = load(b + v * LANES);
+        UNROLL for (int r = 0; r < rows; r++) {
+            const vec factor = splat(a[row[r] * w.a_row]);
+            UNROLL for (int v = 0; v < vectors; v++) sum[r][v] += factor * across[v];
+        }
+    }
+    if (w.listed_rows || p->finish == CSW_ADD)
+        finish_tile(p, rows, vectors, row, j, sum, CSW_ADD);
+    else if (p->finish == CSW_BIAS_RELU)
+        finish_tile(p, rows, vectors, row, j, sum, CSW_BIAS_RELU);
+    else if (p->finish == CSW_MASK)
+        finish_tile(p, rows, vectors, row, j, sum, CSW_MASK);
+    else if (p->finish == CSW_BIAS)
+        finish_tile(p, rows, vectors, row, j, sum, CSW_BIAS);
+    else
+        finish_tile(p, rows, vectors, row, j, sum, CSW_STORE);
+}
+
+/* The part's rows, for one group of columns. */
+INLINE void panel(const csw_product *p, part w, int vectors, int j) {
+    const int rows = w.listed_rows || w.listed_terms ? ROW_GROUP
+                     : vectors == 1                  ? TILE_ROWS
+                                                     : TILE_SIZE / vectors;
+    int i = w.first;
+    for (; i + rows <= w.end; i += rows)
+        tile(p, w, rows, vectors, i, j);
+    for (; i + 4 <= w.end; i += 4)
+        tile(p, w, 4, vectors, i, j);
+    if (i + 3 == w.end)
+        tile(p, w, 3, vectors, i, j);
+    else if (i + 2 == w.end)
+        tile(p, w, 2, vectors, i, j);
+    else if (i + 1 == w.end)
+        tile(p, w, 1, vectors, i, j);
+}
+
+INLINE void panels(const csw_product *p, part w) {
+    for (int j = 0, left = p->n / LANES, vectors; left > 0; left -= vectors, j += vectors * LANES) {
+        /* Five vectors go as three and two: a panel of one would wait on its loads. */
+        vectors = left == 5 && TILE_VECTORS == 4 ? 3 : left < TILE_VECTORS ? left : TILE_VECTORS;
+        if (vectors == 2 || TILE_VECTORS == 2)
+            panel(p, w, 2, j);
+#if LANES == 16
+        else if (vectors == 4)
+            panel(p, w, 4, j);
+        else if (vectors == 3)
+            panel(p, w, 3, j);
+        else
+            panel(p, w, 1, j);
+#endif
+    }
+}
+
+/* Lists the columns of a[samples][stride], up to `units`, that are not all 0. */
+INLINE int list_alive(const float *a, size_t stride, int samples, int units, int *list) {
+    int count = 0;
+    for (int first = 0; first < units; first += LANES) {
+        ivec any = {0};
+        for (int r = 0; r < samples; r++)
+            any |= (ivec)load(a + r * stride + first);
+        count += list_lanes(((any & INT32_MAX) != 0) & (lane_numbers() < units - first), first,
+                            list + count);
+    }
+    return count;
+}
+
+static void multiply_sparse_rows(csw_product p) {
+    int list[MOST_UNITS + LANES];
+    for (int first = 0; first < p.m; first += ROW_GROUP) {
+        const int rows = p.m - first < ROW_GROUP ? p.m - first : ROW_GROUP;
+        const int terms = list_alive(p.a + (size_t)first * p.a_row, p.a_row, rows, p.k, list);
+        panels(&p, (part){p.a_row, 1, false, true, list, first, first + rows, terms});
+    }
+}
+
+static void multiply_sparse_columns(csw_product p) {
+    int list[MOST_UNITS + LANES];
+    for (int groups = (p.k + COLUMN_GROUP / 2) / COLUMN_GROUP; p.k > 0; groups--) {
+        const int terms = groups > 1 ? p.k / groups : p.k;
+        const int rows = list_alive(p.a, p.a_column, terms, p.m, list);
+        panels(&p, (part){1, p.a_column, true, false, list, 0, rows, terms});
+        p.a += (size_t)terms * p.a_column;
+        p.b += (size_t)terms * p.n;
+        p.k -= terms;
+    }
+}
+
+static void multiply(const csw_product *product) {
+    const csw_product p = *product; /* a copy, which no store to C can alias */
+    if (p.sparse && p.a_column == 1)
+        multiply_sparse_rows(p);
+    else if (p.sparse && p.finish == CSW_ADD)
+        multiply_sparse_columns(p);
+    else if (p.a_row == 1)
+        panels(&p, (part){1, p.a_column, .end = p.m, .terms = p.k});
+    else
+        panels(&p, (part){p.a_row, 1, .end = p.m, .terms = p.k});
+}
+
+#endif
