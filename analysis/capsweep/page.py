@@ -12,7 +12,7 @@ import pandas as pd
 
 from .gallery import Section
 from .results import Results
-from .settings import CHANNEL, ESTIMATOR, INPUT, RATIO, SNR, rounded, shorten
+from .settings import CHANNEL, ESTIMATOR, INPUT, RATIO, SNR, as_text, rounded, shorten
 from .units import PER_NAT, Units
 
 MARK = '<meta name="generator" content="capsweep-report">'
@@ -68,6 +68,10 @@ def _channel(results: Results, rows: pd.DataFrame, units: Units) -> Iterator[str
     yield from (f"<p>{escape(words)}</p>" for words in [law, *points["note"].unique()] if words)
     settings = results.settings
     text = settings.text.loc[rows.index].drop(columns=[CHANNEL, INPUT, ESTIMATOR])
+    # Unlike a legend, the table says so where two estimators had different budgets.
+    for key in rows:
+        if key.startswith(("train.", "eval.")) and rows[key].nunique(dropna=False) > 1:
+            text[key] = as_text(rows[key])
     table = rows[["input", "estimator"]].copy()
     for key in sorted(text.columns.drop(RATIO, errors="ignore"), key=SNR.__ne__):
         # A constant may be called anything, so it keeps its prefix where it would be mistaken.

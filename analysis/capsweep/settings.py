@@ -33,7 +33,7 @@ def rounded(text: str) -> str:
     return f"{float(text):.6g}" if computed else text
 
 
-def _as_text(cells: pd.Series) -> pd.Series:
+def as_text(cells: pd.Series) -> pd.Series:
     if cells.dtype.kind != "f":
         return cells
     # Twelve digits forgive the rounding in a level that came from snr_db.
@@ -54,7 +54,7 @@ class Settings:
         if FILE in table:  # a file is its contents, under the name that they first had
             first = table.groupby(FILE_HASH)[FILE].transform("first")
             table[FILE] = first.map(lambda path: PurePath(path).name)
-        text = pd.DataFrame({key: _as_text(table[key]) for key in table}).astype(object)
+        text = pd.DataFrame({key: as_text(table[key]) for key in table}).astype(object)
         if EVAL_NEGATIVES in text and NEGATIVES in text:  # by default one follows the other
             same = text[EVAL_NEGATIVES] == text[NEGATIVES]
             text.loc[
