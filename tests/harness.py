@@ -12,7 +12,7 @@ import h5py
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = os.environ.get("CAPSWEEP", str(ROOT / "build/capsweep"))
 os.environ.setdefault("OMPI_MCA_pml", "ob1")  # starts sooner
-os.environ.setdefault("OMPI_MCA_btl", "^tcp")  # on a machine with no network, Open MPI 5 complains
+os.environ.setdefault("OMPI_MCA_btl", "self,vader")  # probing for networks takes over a second
 
 
 def settings(steps=2):
