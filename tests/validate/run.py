@@ -1,0 +1,27 @@
+"""Reruns the accuracy tables, prints them as the docs show them, and exits with 1 on a miss."""
+
+import argparse
+
+import accuracy
+import studies
+
+TABLES = {table.__name__: table for table in accuracy.TABLES + studies.TABLES}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", help=f"by default all of: {' '.join(TABLES)}")
+    names = parser.parse_args().tables or list(TABLES)
+    if unknown := set(names) - set(TABLES):
+        parser.error(f"no table is named {', '.join(unknown)}")
+    misses = 0
+    for name in names:
+        table = TABLES[name]()
+        print(table, flush=True)
+        misses += table.misses
+    print(f"{misses} missed")
+    return misses > 0
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
