@@ -99,19 +99,21 @@ static void adapt(csw_estimator *self, double cooling) {
 csw_estimator *csw_classifier_create(const csw_estimator_setup *setup) {
     csw_arena *arena = setup->arena;
     const size_t stride = csw_padded(setup->input->cells->most);
+    const csw_net net =
+        csw_net_create(arena, setup->kernel, csw_estimator_y_net(setup, (int)stride));
+    const int rows = net.mlp->rows;
     classifier *c = CSW_NEW(arena, classifier, 1);
-    *c = (classifier){.estimator = {start, pass, adapt, .explores = true},
+    *c = (classifier){.estimator = {start, pass, adapt, {net.mlp}, .explores = true},
+                      .net = net,
                       .input = setup->input,
                       .oracle = setup->oracle,
                       .y_dim = setup->y_dim,
                       .log_prior = CSW_NEW(arena, float, stride),
                       .log_sampling = CSW_NEW(arena, float, stride)};
-    c->net = csw_net_create(arena, setup->kernel, csw_estimator_y_net(setup, (int)stride));
-    const int rows = c->net.mlp->rows;
+
     c->bells = csw_bells_create(setup, rows);
     c->base = CSW_NEW(arena, float, rows *stride);
     c->posterior = CSW_NEW(arena, float, rows *stride);
     c->log_total = CSW_NEW(arena, float, rows);
-    c->estimator.network[0] = c->net.mlp;
     return &c->estimator;
 }

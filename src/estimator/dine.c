@@ -23,7 +23,9 @@ typedef struct {
     bool chi2, whole;
     int dim;
     reference *u;
-    double *y;          /* [2 rows][dim]: the clamped batch, then draws from U */
+    double *y;       /* [2 rows][dim]: the clamped batch, then draws from U */
+    double *trained; /* the last batch that trained */
+    int trained_rows;
     float *out, *d_out; /* [2 rows] */
 } second_term;
 
@@ -116,7 +118,9 @@ static void close_pass(csw_side *self, const csw_batch *batch, csw_target target
     add_term(s, n, terms);
     if (target & CSW_WEIGHTS) {
         csw_net_backward(&self->net, 2 * n, s->y, s->d_out, CSW_WEIGHTS, NULL);
-        follow(s, n, s->y, 0.005);
+        for (int i = 0; i < n * s->dim; i++)
+            s->trained[i] = s->y[i];
+        s->trained_rows = n;
     }
     if (target & CSW_INPUTS) {
         for (int i = 0; i < n; i++)
@@ -127,19 +131,26 @@ static void close_pass(csw_side *self, const csw_batch *batch, csw_target target
     }
 }
 
+static void adapt(csw_side *self, double cooling) {
+    const second_term *s = (const second_term *)self;
+    follow(s, s->trained_rows, s->trained, 0.02 * cooling);
+}
+
 static csw_side *create(const csw_estimator_setup *setup, bool chi2) {
     csw_arena *arena = setup->arena;
     csw_net_shape shape = csw_estimator_y_net(setup, 1);
     shape.knots = setup->y_whole ? shape.knots : 0; /* its slope steers the input: keep it smooth */
     second_term *s = CSW_NEW(arena, second_term, 1);
-    *s = (second_term){.side = {start, open_pass, close_pass, .c_sign = chi2 ? -1 : 1},
-                       .chi2 = chi2,
-                       .whole = setup->y_whole,
-                       .dim = setup->y_dim,
-                       .u = CSW_STATE(arena, reference, setup->y_dim),
-                       .y = CSW_NEW(arena, double, 2 * (size_t)setup->rows * setup->y_dim),
-                       .out = CSW_NEW(arena, float, 2 * (size_t)setup->rows),
-                       .d_out = CSW_NEW(arena, float, 2 * (size_t)setup->rows)};
+    *s = (second_term){
+        .side = {start, open_pass, close_pass, adapt, .lag = 0.7, .c_sign = chi2 ? -1 : 1},
+        .chi2 = chi2,
+        .whole = setup->y_whole,
+        .dim = setup->y_dim,
+        .u = CSW_STATE(arena, reference, setup->y_dim),
+        .y = CSW_NEW(arena, double, 2 * (size_t)setup->rows * setup->y_dim),
+        .trained = CSW_NEW(arena, double, (size_t)setup->rows * setup->y_dim),
+        .out = CSW_NEW(arena, float, 2 * (size_t)setup->rows),
+        .d_out = CSW_NEW(arena, float, 2 * (size_t)setup->rows)};
     s->side.net = csw_net_create(arena, setup->kernel, shape);
     return &s->side;
 }

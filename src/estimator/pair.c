@@ -10,8 +10,8 @@
 #include <string.h>
 
 typedef struct {
-    double log_mean, updates; /* the moving average of `averaged` */
-    double top;               /* about the highest score that a sample has had of late */
+    double log_mean;   /* a moving average of b, as its logarithm */
+    double top, steps; /* a score that only one batch in thirty exceeds */
 } pair_state;
 
 struct csw_pair {
@@ -24,6 +24,10 @@ struct csw_pair {
     pair_state *state;
     int x_dim, y_dim, count[2];
     float tau; /* e^T is clipped to e^-tau .. e^tau among the negatives */
+    double ceiling;
+    /* Of the last batch that trained. */
+    float highest;
+    double log_mean;
     int *identity;
     float *score, *d_score, *d_offset; /* [rows] */
     float *tile, *d_tile;
@@ -42,7 +46,7 @@ typedef struct {
 
 static void start(csw_estimator *self, const csw_batch *pilot, csw_rng *rng) {
     csw_pair *p = (csw_pair *)self;
-    *p->state = (pair_state){0};
+    *p->state = (pair_state){.top = p->state->top, .log_mean = p->state->log_mean};
     if (p->critic->start)
         p->critic->start(p->critic, pilot, rng);
     if (p->side)
@@ -109,6 +113,7 @@ static void take_row(const sweep *s, int i, float *restrict t, float *restrict g
         for (int k = 0; isfinite(tau) && k < width; k++)
             g[k] = fabsf(t[k]) < tau ? g[k] : 0;
     }
+    p->d_score[i] = p->score[i] < s->cap ? p->d_score[i] : 0;
     p->d_offset[i] = -p->d_score[i];
     for (int k = 0; s->offset && k < width; k++)
         p->d_offset[i] -= g[k];
@@ -129,22 +134,39 @@ static void take_negatives(const sweep *s, csw_rng rng, const csw_terms *terms) 
     }
 }
 
+static double log_mean_of(int n, const double *b) {
+    double mean = 0;
+    for (int i = 0; i < n; i++)
+        mean += b[i] / n;
+    return log(mean);
+}
+
+/* The moving average, once it has taken in a batch. */
+static double average(const pair_state *state, double log_mean) {
+    const double share = 1 / fmin(state->steps + 1, 10), most = fmax(log_mean, state->log_mean);
+    return most + log(share * exp(log_mean - most) + (1 - share) * exp(state->log_mean - most));
+}
+
 /* What the negatives' gradient has yet to be divided by. */
 static double divisor(const sweep *s, const csw_terms *terms) {
     const csw_pair *p = s->pair;
     if (!p->type->log_mean || s->logistic)
         return 1;
-    double mean = 0;
-    for (int i = 0; i < s->n; i++)
-        mean += terms->b[i] / s->n;
-    double log_mean = log(mean);
-    if (p->type->averaged && (s->target & CSW_WEIGHTS)) {
-        pair_state *state = p->state;
-        const double share = 1 / fmin(++state->updates, 10), most = fmax(log_mean, state->log_mean);
-        log_mean = state->log_mean =
-            most + log(share * exp(log_mean - most) + (1 - share) * exp(state->log_mean - most));
-    }
-    return exp(log_mean - fminf((float)s->shift, p->tau));
+    /* A batch with no close pair at all would only teach the critic to be sharper. */
+    const double least = p->state->steps > 0 ? p->state->log_mean - 2 : -INFINITY;
+    const double log_mean = fmax(log_mean_of(s->n, terms->b), least);
+    const bool averaged = p->type->averaged && (s->target & CSW_WEIGHTS);
+    return exp((averaged ? average(p->state, log_mean) : log_mean) -
+               fminf((float)s->shift, p->tau));
+}
+
+/* Where it has seen no negative, a network may score anything, and e^T would let one such pair rule
+   the estimate. A capped critic is still a critic. */
+static float cap_of(const csw_pair *p) {
+    if (!p->critic->start || p->type->per_row)
+        return INFINITY;
+    return (float)fmin(p->state->top, (p->type->logistic ? 0 : p->state->log_mean) + p->ceiling) +
+           1;
 }
 
 static void finish(const sweep *s, const csw_terms *terms) {
@@ -177,11 +199,7 @@ static void pass(csw_estimator *self, const csw_batch *batch, csw_rng *rng, csw_
     const bool final = flags & CSW_FINAL;
     const csw_target target = (csw_target)(flags & (CSW_TRAIN | CSW_SLOPES));
     csw_pools pools = {batch->n, batch->n, batch->x, batch->y};
-    /* Far from its training pairs a network may score anything, and e^T would let one such pair
-       rule the estimate. A capped critic is still a critic. */
-    sweep s = {p, batch->n,
-               .cap = final && p->critic->start && !p->type->per_row ? (float)p->state->top + 1
-                                                                     : INFINITY};
+    sweep s = {p, batch->n, .cap = cap_of(p)};
     s.offset = p->side ? p->side->open(p->side, batch, rng, &pools.y) : NULL;
     if (pools.y != batch->y)
         s.first_y = batch->n, pools.ys = 2 * batch->n;
@@ -196,11 +214,20 @@ static void pass(csw_estimator *self, const csw_batch *batch, csw_rng *rng, csw_
     run(&s, pools, apart ? CSW_WEIGHTS : target, partners, terms);
     if (p->side)
         p->side->close(p->side, batch, target, p->d_offset, terms);
-    if (flags & CSW_TRAIN) {
-        p->state->top -= 0.002;
-        for (int i = 0; i < batch->n; i++)
-            p->state->top = p->score[i] > p->state->top ? p->score[i] : p->state->top;
-    }
+    if (!(flags & CSW_TRAIN))
+        return;
+    p->log_mean = log_mean_of(batch->n, terms->b);
+    for (int i = 0; i < batch->n; i++)
+        p->highest = i == 0 || p->score[i] > p->highest ? p->score[i] : p->highest;
+}
+
+static void adapt(csw_estimator *self, double cooling) {
+    const csw_pair *p = (const csw_pair *)self;
+    pair_state *state = p->state;
+    state->log_mean = average(state, p->log_mean);
+    state->top += csw_clamp(p->highest - state->top, -0.002, 0.06 + 20 / ++state->steps);
+    if (p->side && p->side->adapt)
+        p->side->adapt(p->side, cooling);
 }
 
 csw_estimator *csw_pair_create(const csw_estimator_type *type, const csw_estimator_setup *setup) {
@@ -216,6 +243,7 @@ csw_estimator *csw_pair_create(const csw_estimator_type *type, const csw_estimat
                     .y_dim = setup->y_dim,
                     .count = {csw_pair_negatives(config, false), csw_pair_negatives(config, true)},
                     .tau = (float)fmin(csw_config_real(config, "estimator.tau"), INFINITY),
+                    .ceiling = traits.ceiling_nats,
                     .identity = CSW_NEW(arena, int, setup->rows),
                     .score = CSW_NEW(arena, float, setup->rows),
                     .d_score = CSW_NEW(arena, float, setup->rows),
@@ -231,9 +259,13 @@ csw_estimator *csw_pair_create(const csw_estimator_type *type, const csw_estimat
     p->d_tile = CSW_NEW(arena, float, csw_max(p->critic->tile, width));
     for (int i = 0; i < setup->rows; i++)
         p->identity[i] = i;
-    p->estimator = (csw_estimator){start, pass,
+    p->estimator = (csw_estimator){start,
+                                   pass,
+                                   adapt,
+                                   .lag = p->side ? p->side->lag : 0,
                                    .network = {p->critic->network[0], p->critic->network[1],
                                                p->side ? p->side->net.mlp : NULL},
-                                   .c_sign = p->side ? p->side->c_sign : 0, .differentiates = true};
+                                   .c_sign = p->side ? p->side->c_sign : 0,
+                                   .differentiates = true};
     return &p->estimator;
 }

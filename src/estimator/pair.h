@@ -24,8 +24,10 @@ struct csw_side {
     /* After it. d_offset is the gradient of the objective with respect to the offsets. */
     void (*close)(csw_side *self, const csw_batch *batch, csw_target target, const float *d_offset,
                   const csw_terms *terms);
+    void (*adapt)(csw_side *self, double cooling); /* or NULL */
     csw_net net;
     int c_sign;
+    double lag;
 };
 
 typedef struct {

@@ -5,14 +5,24 @@
 #include "estimator/known_prior.h"
 #include "estimator/mixture.h"
 #include "estimator/straighten.h"
+#include "input/cells.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { COMPONENTS = 4, TILE = 384 };
+enum { COMPONENTS = 4, TILE = 384, REFIT_PERIOD = 12 };
 static const float RULED_OUT = -1e4F;
+
+/* Recent samples under the input's law. */
+typedef struct {
+    int steps, count;
+    double values[]; /* [most] of v, then [most] of y */
+} recent;
 
 typedef struct {
     csw_estimator estimator;
+    recent *recent;
+    int most_recent; /* 0 where the whitening is never fitted again */
     const csw_input *input;
     const csw_oracle *oracle;
     csw_straightener *straightener;
@@ -149,13 +159,32 @@ static void correct(proposal *p, int rows, int each, const float *weight, bool t
     }
 }
 
+/* While a vector input changes its shape, the posterior turns and narrows in ways that diagonal
+   components cannot follow, and the input would be held back. So the whitening follows it. */
+static void follow_shape(proposal *p, const csw_batch *batch, csw_rng *rng) {
+    recent *r = p->recent;
+    double *v = r->values, *y = v + (size_t)p->most_recent * p->x_dim;
+    for (int i = 0; i < batch->n && r->count < p->most_recent; i++) {
+        if (csw_rng_uniform(rng) > batch->weight[i] * (1 - p->input->cells->explore))
+            continue;
+        memcpy(v + r->count * p->x_dim, batch->v + i * p->x_dim, sizeof *v * p->x_dim);
+        memcpy(y + r->count++ * p->y_dim, batch->y + i * p->y_dim, sizeof *y * p->y_dim);
+    }
+    if (++r->steps >= REFIT_PERIOD && r->count == p->most_recent) {
+        csw_whitener_fit(&p->q.whitener, r->count, y, v);
+        r->steps = r->count = 0;
+    }
+}
+
 static void pass(csw_estimator *self, const csw_batch *batch, csw_rng *rng, csw_pass flags,
                  const csw_terms *terms) {
     proposal *p = (proposal *)self;
     const int each = 1 + p->count[(flags & CSW_FINAL) != 0];
     const int most = csw_min(p->q.rows, csw_max(1, TILE / each));
-    const double gain = csw_whitener_log_gain(&p->q.whitener);
     const bool train = flags & CSW_TRAIN;
+    if (train && p->most_recent && !p->input->round->last)
+        follow_shape(p, batch, rng);
+    const double gain = csw_whitener_log_gain(&p->q.whitener);
     for (int first = 0; first < batch->n; first += most) {
         const int rows = csw_min(most, batch->n - first);
         const double *y = batch->y + first * p->y_dim;
@@ -195,6 +224,9 @@ csw_estimator *csw_proposal_create(const csw_estimator_setup *setup, int negativ
                     .d_score = CSW_NEW(arena, float, values),
                     .x = CSW_NEW(arena, double, values * setup->x_dim)};
     p->straightener = csw_straightener_create(setup);
+    p->most_recent = setup->x_dim > 1 && setup->input->cells ? csw_min(setup->rows, 4096) : 0;
+    p->recent = csw_arena_state(
+        arena, 1, sizeof(recent) + sizeof(double) * p->most_recent * (p->x_dim + p->y_dim));
     const csw_net_shape shape = csw_estimator_y_net(setup, 0);
     p->q = csw_mixture_create(arena, setup->kernel, shape, setup->x_dim,
                               COMPONENTS + (setup->input->ops->nearest_bump != NULL), (int)values);

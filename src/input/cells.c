@@ -137,8 +137,8 @@ static void meet_budget(csw_cells *cells, csw_cost cost, double rate) {
     memcpy(cells->probability, cells->work, sizeof(double) * cells->state->count);
     if (cells->shrink)
         cells->shrink(cells->owner, cost, tilt / budget, true);
-    if (rate > 1e-3) /* below this, the tolerance of the search would show */
-        *multiplier += 0.1 * fmin(tilt / rate, 1 + *multiplier * budget) / budget;
+    if (rate > 0) /* it averages over more steps as the rate falls */
+        *multiplier += fmin(0.1, rate) * fmin(tilt / rate, 1 + *multiplier * budget) / budget;
 }
 
 void csw_cells_project(csw_cells *cells, double rate) {

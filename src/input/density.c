@@ -11,16 +11,23 @@
 #include <string.h>
 
 enum { BLUR = 8, MOST_KNOTS = 97, OVERFLOW_KNOTS = 8, GUIDES = 2048 };
-static const double RATE = 0.1, EXPLORE = 0.2, SHAPE_RATE = 6;
+static const double EXPLORE = 0.2, SHAPE_RATE = 3;
+/* A fast round, and then a fine one with the estimator fitted afresh to what that found. */
+static const double SHARES[] = {0.45, 0.55}, RATES[] = {0.25, 0.08};
+/* A weak channel hardly tells laws apart. A fading reward for entropy takes the smoothest of them,
+   which is also the one that an estimator reads best. */
+static const double TEMPERATURES[] = {0.5, 0.03};
 
 typedef struct {
     csw_input input;
     csw_input_ops ops;
     csw_shell shell;
     double bump[2]; /* below and above; infinite where there is none */
-    int bins, rounds;
-    double *edges; /* [bins + 1], of v or of its radius */
-    float *level;  /* [bins]: the log density of the same */
+    int bins;
+    double *edges;      /* [bins + 1], of v or of its radius */
+    float *level;       /* [bins]: the log density of the same */
+    float *log_density; /* [rows] */
+    double *reward;
     double guide_scale;
     int guide[GUIDES + 2]; /* the bin at each of these even steps of v */
     double *clamped;       /* the edges, for x */
@@ -94,20 +101,30 @@ static void project(density *h, double rate) {
 
 static void learn(csw_input *input, const csw_feedback *feedback) {
     density *h = (density *)input;
-    const double rate = csw_cells_learn(input, feedback, RATE);
-    csw_shell_learn(&h->shell, feedback, input->cells->advantage, SHAPE_RATE * rate);
+    csw_feedback tempered = *feedback;
+    const double temperature = TEMPERATURES[input->round->number] * pow(feedback->cooling, 2);
+    log_density(input, feedback->n, input->v, h->log_density);
+    for (int i = 0; i < feedback->n; i++)
+        h->reward[i] = feedback->reward[i] - temperature * fmaxf(h->log_density[i], -1e4F);
+    tempered.reward = h->reward;
+    const double rate = csw_cells_learn(input, &tempered, RATES[input->round->number]);
+    const int dim = input->constraint->dim;
+    /* The reward for entropy raises the price of power, which must not keep a dead direction alive.
+     */
+    for (int i = 0; h->shell.learns && i < feedback->n; i++) {
+        const double *v = input->v + i * dim, radius = csw_shell_radius(&h->shell, v);
+        input->cells->advantage[i] +=
+            temperature * dim / 2 / input->constraint->budget[CSW_COST_POWER] *
+            (csw_constraint_cost(input->constraint, CSW_COST_POWER, v) - radius * radius);
+    }
+    csw_shell_learn(&h->shell, feedback, input->cells->advantage,
+                    SHAPE_RATE * rate * fmin(1, 4.0 / dim));
     project(h, rate);
-}
-
-/* Short rounds let the estimator whiten afresh as the law changes. The last one is long. */
-static void begin_round(density *h, int number) {
-    const bool last = number + 1 == h->rounds;
-    *h->input.round = (csw_round){number, last ? 0.6 : 0.4 / (h->rounds - 1), .last = last};
 }
 
 static void next_round(csw_input *input, csw_score score) {
     (void)score;
-    begin_round((density *)input, input->round->number + 1);
+    *input->round = (csw_round){1, SHARES[1], .last = true};
 }
 
 typedef struct {
@@ -205,16 +222,18 @@ static csw_input *create(csw_input_setup *setup) {
     h->bump[0] = below ? knots[-below / 2] : -INFINITY;
     h->bump[1] = above ? knots[count - 1 + above / 2] : INFINITY;
     h->input.v = CSW_NEW(setup->arena, double, (size_t)setup->rows * constraint->dim);
+    h->log_density = CSW_NEW(setup->arena, float, setup->rows);
+    h->reward = CSW_NEW(setup->arena, double, setup->rows);
     h->shell = csw_shell_create(setup);
     h->bins = BLUR * (below + count - 1 + above);
-    h->rounds = h->shell.learns ? 5 : 2;
+
     h->edges = CSW_NEW(setup->arena, double, h->bins + 1);
     h->clamped = CSW_NEW(setup->arena, double, h->bins + 1);
     h->level = CSW_STATE(setup->arena, float, h->bins);
     h->input.cells = csw_cells_create(setup, h->bins, EXPLORE);
     lay_cells(h, knots - below);
     project(h, 0);
-    begin_round(h, 0);
+    *h->input.round = (csw_round){.share = SHARES[0]};
     return &h->input;
 }
 

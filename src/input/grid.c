@@ -96,7 +96,7 @@ static int given_points(const csw_config *config, const csw_constraint *constrai
 static csw_input *create(csw_input_setup *setup) {
     if (csw_input_constraint(setup)->labels)
         return csw_atoms_of_labels(setup, "grid", false);
-    double position[CSW_MAX_LABELS];
+    double position[CSW_MAX_LABELS] = {0};
     const bool given = csw_config_find(setup->config, "input.points");
     int wanted;
     const int count = given ? given_points(setup->config, csw_input_constraint(setup), position)

@@ -13,11 +13,13 @@
 #include <string.h>
 
 enum { PIECES = 256, NODES = PIECES + 1, FEATURES = 2, MOST_DETECTED = 32 };
+static const double RAMP = 100; /* steps; Adam's first ones follow noise at full speed */
 static const double SPAN = 4.5; /* the nodes are even in a normal score, out to this */
 
 typedef struct {
     double value[NODES], low[PIECES], high[PIECES];
-    double scale;      /* at most 1: what meets the budgets */
+    double scale; /* at most 1: what meets the budgets */
+    csw_rng rng;
     double multiplier; /* a running mean of the price of the binding cost */
 } ndt_state;
 
@@ -99,6 +101,12 @@ static void generate(ndt *g) {
     }
 }
 
+static void restart(ndt *g) {
+    csw_mlp_start(g->mlp, &g->state->rng, FEATURES, FEATURES, 1, 0);
+    g->state->scale = 1;
+    generate(g);
+}
+
 static bool clamped(const ndt *g, int j) {
     return g->state->value[j] != g->state->scale * g->raw[j];
 }
@@ -156,10 +164,17 @@ static void learn(csw_input *input, const csw_feedback *feedback) {
     for (int j = 0; j < NODES; j++)
         d_output[j] = clamped(g, j) ? 0 : (float)(g->unit * gradient[j]);
     csw_mlp_backward(g->mlp, NODES, d_output, CSW_WEIGHTS);
-    csw_mlp_ascend(g->mlp, feedback->lr * feedback->cooling);
+    csw_mlp_ascend(g->mlp,
+                   feedback->lr * feedback->cooling * fmin(1, (g->mlp->state->steps + 1) / RAMP));
     if (g->shell.learns)
         learn_shape(g, feedback);
     generate(g);
+    /* With every node past a limit there is no gradient, and no way back but to start again. */
+    bool dead = true;
+    for (int j = 0; j < NODES; j++)
+        dead &= g->state->value[j] == g->state->value[0];
+    if (dead)
+        restart(g);
 }
 
 /* The untrained output: the latent itself, moved and scaled to suit the constraints. */
@@ -190,7 +205,7 @@ static csw_input *create(csw_input_setup *setup) {
     g->unit = 0.3 * fmax(csw_constraint_scale(constraint), flash);
     g->mlp = csw_mlp_create(setup->arena, setup->kernel, FEATURES,
                             csw_hidden_read(setup->config, "input.hidden"), 1, NODES);
-    csw_mlp_start(g->mlp, &setup->rng, FEATURES, FEATURES, 1, 0);
+    g->state->rng = csw_rng_split(&setup->rng);
 
     const bool uniform = csw_config_is(setup->config, "input.latent", "uniform");
     const double latent_scale = csw_config_real(setup->config, "input.latent_scale");
@@ -208,8 +223,7 @@ static csw_input *create(csw_input_setup *setup) {
         if (j > 0)
             g->probability[j - 1] = below - g->cumulative[j - 1];
     }
-    g->state->scale = 1;
-    generate(g);
+    restart(g);
     return &g->input;
 }
 

@@ -145,7 +145,7 @@ INLINE vec logarithm(vec v) {
     const ivec k = ((ivec)v - (ivec)splat((float)M_SQRT1_2)) >> 23;
     const vec m = (vec)((ivec)v - k * (1 << 23)), s = (m - 1) / (m + 1), t = s * s;
     const vec series = s * ((((t * (2.0F / 9) + 2.0F / 7) * t + 2.0F / 5) * t + 2.0F / 3) * t + 2);
-    return __builtin_convertvector(k, vec) * (float)M_LN2 + series + (v - v); /* NaN stays NaN */
+    return __builtin_convertvector(k, vec) * (float)M_LN2 + series + 0 * v; /* NaN stays NaN */
 }
 
 #endif

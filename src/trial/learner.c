@@ -203,10 +203,10 @@ static void learn(csw_learner *learner, csw_rng *rng, const csw_update *update,
     for (int v = 0; v < learner->views; v++)
         csw_sums_rewards(&sums[v], learner->n, &learner->view[v].terms, learner->reward[v]);
     /* Slopes replay the draw, so all are taken before any input changes. */
-    double *slope[CSW_MAX_USERS] = {learner->work.slope, learner->work.slope + learner->n};
+
     for (int user = 0; user < learner->sampler->users; user++)
         if (learner->input[user]->round->moves)
-            csw_learner_slopes(learner, user, rng, sums, slope[user]);
+            csw_learner_slopes(learner, user, rng, sums, learner->work.slope + user * learner->n);
     for (int user = 0; !*learner->fault && user < learner->sampler->users; user++) {
         csw_input *input = learner->input[user];
         for (int i = 0; i < learner->n; i++) {
@@ -215,8 +215,8 @@ static void learn(csw_learner *learner, csw_rng *rng, const csw_update *update,
                 learner->work.reward[i] += learner->gain[user][v] * learner->reward[v][i];
         }
         input->ops->learn(
-            input, &(csw_feedback){learner->n, input->weight, learner->work.reward, slope[user],
-                                   update->lr,
+            input, &(csw_feedback){learner->n, input->weight, learner->work.reward,
+                                   learner->work.slope + user * learner->n, update->lr,
                                    update->input_cooling * (1 - learner->view[0].estimator->lag)});
     }
 }

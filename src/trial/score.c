@@ -53,7 +53,7 @@ void csw_score_result(const csw_config *config, const csw_channel *channel,
                       const csw_learner *learner, csw_result *result) {
     const csw_estimator_type *type = csw_estimator_type_of(config);
     const csw_estimator_traits traits = type->traits(type, config);
-    csw_distribution laws[CSW_MAX_USERS];
+    csw_distribution laws[CSW_MAX_USERS] = {0};
     for (int user = 0; user < channel->sampler.users; user++)
         laws[user] = learner->input[user]->ops->law(learner->input[user]);
     result->input_mi_nats = csw_reference_input_mi(channel, laws);

@@ -222,18 +222,21 @@ static void end_sizing(const csw_trial *t) {
     begin_scoring(t, EVALUATE, csw_clamp(samples, SIZING_SAMPLES, 1e11) / t->fold_count);
 }
 
-static bool unconverged(const csw_trial *t) {
+static bool unconverged(const csw_trial *t, double dual_nats) {
     const trial_state *s = t->state;
     const double early = csw_stats_stderr(&s->quarter[0]), late = csw_stats_stderr(&s->quarter[1]);
     if (csw_config_is(t->config, "estimator.critic", "exact"))
         return false;
     if (s->steps < 100) /* too few to tell */
         return true;
-    /* Still climbing, or worse on fresh samples than on training batches. With finite data both are
-       signs of overfitting, which stopping early has dealt with. */
-    return !t->folds && (s->quarter[1].mean - s->quarter[0].mean > 0.01 + 4 * hypot(early, late) ||
-                         s->quarter[1].mean - s->tally.estimate_nats >
-                             0.05 + 4 * hypot(late, csw_stats_stderr(&s->tally.influence)));
+    /* Still climbing, worse on fresh samples than on training batches, or far better at some x than
+       on average. With finite data all are signs of overfitting, which stopping early deals with.
+     */
+    const double error = csw_stats_stderr(&s->tally.influence);
+    return !t->folds &&
+           (s->quarter[1].mean - s->quarter[0].mean > 0.01 + 4 * hypot(early, late) ||
+            s->quarter[1].mean - s->tally.estimate_nats > 0.05 + 4 * hypot(late, error) ||
+            dual_nats - s->tally.estimate_nats > 0.1 + 25 * error);
 }
 
 static void end_evaluation(const csw_trial *t) {
@@ -249,9 +252,10 @@ static void end_evaluation(const csw_trial *t) {
     s->estimate_nats += share * tally->estimate_nats;
     s->variance += share * share * variance;
     s->evaluated += tally->influence.count;
-    s->dual_nats += input->cells && input->ops->learn && t->learner->views == 1
-                        ? share * csw_tally_dual_nats(tally, input->cells)
-                        : NAN;
+    const double dual_nats = input->cells && input->ops->learn && t->learner->views == 1
+                                 ? csw_tally_dual_nats(tally, input->cells)
+                                 : NAN;
+    s->dual_nats += share * dual_nats;
     if (t->learner->views > 1) {
         s->result.rate1_nats = csw_sums_estimate(&tally->sums[0]);
         s->result.rate2_nats = csw_sums_estimate(&tally->sums[1]);
@@ -262,7 +266,7 @@ static void end_evaluation(const csw_trial *t) {
     if (tally->influence.count >= 1e4 && pow(tally->farthest, 2) > tally->influence.squares / 4 &&
         tally->farthest > 1e-4 * tally->influence.count)
         s->result.flags |= CSW_HEAVY_TAIL;
-    if (unconverged(t))
+    if (unconverged(t, dual_nats))
         s->result.flags |= CSW_UNCONVERGED;
     s->phase = BATCHES;
 }

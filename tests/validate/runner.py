@@ -30,14 +30,28 @@ def run_file(sweep: Path) -> pd.DataFrame:
     result = folder() / f"{sweep.stem}.h5"
     ranks = str(len(os.sched_getaffinity(0)))
     subprocess.run(
-        ["mpirun", "--bind-to", "none", "-n", ranks, PROGRAM, "run", sweep, "-o", result, "--quiet"],
+        [
+            "mpirun",
+            "--bind-to",
+            "none",
+            "-n",
+            ranks,
+            PROGRAM,
+            "run",
+            sweep,
+            "-o",
+            result,
+            "--quiet",
+        ],
         stdout=subprocess.DEVNULL,
         check=False,
     )
     with h5py.File(result) as file:
         jobs = pd.DataFrame({name: column(data) for name, data in file["jobs"].items()})
         settings = pd.DataFrame({name: column(data) for name, data in file["parameters"].items()})
-        jobs["histogram"] = list(zip(file["histograms/edges"][:, 0], file["histograms/probability"][:, 0], strict=True))
+        jobs["histogram"] = list(
+            zip(file["histograms/edges"][:, 0], file["histograms/probability"][:, 0], strict=True)
+        )
     if (jobs.status == "pending").any():
         raise SystemExit(f"{sweep} did not finish")
     jobs = jobs.join(settings.drop(columns=jobs.columns, errors="ignore"), on="configuration")

@@ -15,9 +15,14 @@ def spread(jobs) -> str:
 
 def grid(title: str, jobs, rows: str, columns: str, heading: str, cell=spread) -> Table:
     """Mean error ± standard deviation over the seeds. Only a job that fails is a miss."""
-    table = Table(title, [rows.split(".")[-1], *(heading.format(value) for value in jobs[columns].unique())])
+    table = Table(
+        title, [rows.split(".")[-1], *(heading.format(value) for value in jobs[columns].unique())]
+    )
     for value, row in jobs.groupby(rows, sort=False):
-        cells = [table.check(cell(case), (case.status == "done").all()) for _, case in row.groupby(columns, sort=False)]
+        cells = [
+            table.check(cell(case), (case.status == "done").all())
+            for _, case in row.groupby(columns, sort=False)
+        ]
         table.add(f"{value:g}" if isinstance(value, float) else f"`{value}`", *cells)
     return table
 
@@ -27,7 +32,9 @@ def paper_awgn() -> Table:
 
 
 def paper_test_size() -> Table:
-    return grid("Test size, at 8 dB", study("paper-test-size"), "estimator", "eval.samples", "{:,.0f}")
+    return grid(
+        "Test size, at 8 dB", study("paper-test-size"), "estimator", "eval.samples", "{:,.0f}"
+    )
 
 
 def paper_smile_tau() -> Table:
@@ -44,9 +51,18 @@ def paper_peak() -> Table:
 
 def paper_poisson() -> Table:
     jobs = study("paper-poisson")
-    jobs["case"] = [f"{snr_db:g} dB, dark {dark:g}" for snr_db, dark in zip(jobs.snr_db, jobs["channel.dark"], strict=True)]
-    return grid("Poisson with peak 100: input MI − C", jobs, "case", "input.latent", "{} latent",
-                lambda case: signed(mean(case.input_error)))
+    jobs["case"] = [
+        f"{snr_db:g} dB, dark {dark:g}"
+        for snr_db, dark in zip(jobs.snr_db, jobs["channel.dark"], strict=True)
+    ]
+    return grid(
+        "Poisson with peak 100: input MI − C",
+        jobs,
+        "case",
+        "input.latent",
+        "{} latent",
+        lambda case: signed(mean(case.input_error)),
+    )
 
 
 def limits() -> Table:
@@ -56,27 +72,71 @@ def limits() -> Table:
         mi, batch, k = job.input_mi_nats, job["train.batch"], job["estimator.negatives"]
         noise = 4 * math.sqrt(job.batch_variance / job["eval.batches"])
         if job.estimator == "nwj" and job.snr_db in (10, 20, 30) and batch == 256:
-            table.add("1. `nwj`'s variance", f"M = {batch:g}", f"{mi:.2f}",
-                      table.check(f"{job.batch_variance:.3f}", job.batch_variance >= job.theory_variance), f"≥ {job.theory_variance:.3f}")
+            table.add(
+                "1. `nwj`'s variance",
+                f"M = {batch:g}",
+                f"{mi:.2f}",
+                table.check(f"{job.batch_variance:.3f}", job.batch_variance >= job.theory_variance),
+                f"≥ {job.theory_variance:.3f}",
+            )
         elif job.estimator == "dv" and job.snr_db in (10, 20):
             holds = -noise < job.batch_bias_nats < job.theory_bias_nats + noise
-            table.add("2. `dv`'s bias", f"M = {batch:g}", f"{mi:.2f}", table.check(signed(job.batch_bias_nats), holds),
-                      f"→ {signed(job.theory_bias_nats)}")
+            table.add(
+                "2. `dv`'s bias",
+                f"M = {batch:g}",
+                f"{mi:.2f}",
+                table.check(signed(job.batch_bias_nats), holds),
+                f"→ {signed(job.theory_bias_nats)}",
+            )
         elif job.estimator == "infonce" and job.snr_db in (20, 60):
-            table.add("3. `infonce`", f"K = {k:g}", f"{mi:.2f}",
-                      table.check(f"{job.estimate_nats:.3f}", job.estimate_nats <= math.log(k + 1) + 1e-6), f"≤ {math.log(k + 1):.3f}")
+            table.add(
+                "3. `infonce`",
+                f"K = {k:g}",
+                f"{mi:.2f}",
+                table.check(
+                    f"{job.estimate_nats:.3f}", job.estimate_nats <= math.log(k + 1) + 1e-6
+                ),
+                f"≤ {math.log(k + 1):.3f}",
+            )
         elif job.estimator == "dv" and job.snr_db == 60 and batch == 64:
-            table.add("4. `dv`'s mean reading", f"N = {batch:g}", f"{mi:.2f}",
-                      table.check(f"{job.batch_mean_nats:.3g}", job.batch_mean_nats > mi + 1), "No bound")
+            table.add(
+                "4. `dv`'s mean reading",
+                f"N = {batch:g}",
+                f"{mi:.2f}",
+                table.check(f"{job.batch_mean_nats:.3g}", job.batch_mean_nats > mi + 1),
+                "No bound",
+            )
         elif job.estimator == "known_prior" and job.snr_db in (20, 60):
-            table.add("5. `known_prior`", f"K = {k:g}", f"{mi:.2f}",
-                      table.check(f"{job.estimate_nats:.3f}", abs(job.estimate_nats - mi) < 4 * job.stderr_nats), f"≤ {mi:.3f}")
+            table.add(
+                "5. `known_prior`",
+                f"K = {k:g}",
+                f"{mi:.2f}",
+                table.check(
+                    f"{job.estimate_nats:.3f}", abs(job.estimate_nats - mi) < 4 * job.stderr_nats
+                ),
+                f"≤ {mi:.3f}",
+            )
         elif job.channel == "formula":
             mi = math.log(2 * math.pi * math.e * job["channel.power"] + math.pi * math.e / 6) / 2
-            table.add("5. `known_prior`, uniform noise", f"K = {k:g}", f"{mi:.2f}",
-                      table.check(f"{job.estimate_nats:.3f}", job.estimate_nats < mi + 4 * job.stderr_nats), f"≤ {mi:.3f}")
+            table.add(
+                "5. `known_prior`, uniform noise",
+                f"K = {k:g}",
+                f"{mi:.2f}",
+                table.check(
+                    f"{job.estimate_nats:.3f}", job.estimate_nats < mi + 4 * job.stderr_nats
+                ),
+                f"≤ {mi:.3f}",
+            )
     table.rows.sort(key=lambda row: row[0])
     return table
 
 
-TABLES = [limits, paper_awgn, paper_test_size, paper_smile_tau, paper_optical, paper_peak, paper_poisson]
+TABLES = [
+    limits,
+    paper_awgn,
+    paper_test_size,
+    paper_smile_tau,
+    paper_optical,
+    paper_peak,
+    paper_poisson,
+]
