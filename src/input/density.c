@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum { BLUR = 8, MOST_KNOTS = 97, OVERFLOW_KNOTS = 8, GUIDES = 2048 };
-static const double EXPLORE = 0.2, SHAPE_RATE = 3;
+static const double EXPLORE = 0.2, SHAPE_RATE = 5;
 /* A fast round, and then a fine one with the estimator fitted afresh to what that found. */
 static const double SHARES[] = {0.45, 0.55}, RATES[] = {0.25, 0.08};
 /* A weak channel hardly tells laws apart. A fading reward for entropy takes the smoothest of them,
@@ -102,21 +102,15 @@ static void project(density *h, double rate) {
 static void learn(csw_input *input, const csw_feedback *feedback) {
     density *h = (density *)input;
     csw_feedback tempered = *feedback;
-    const double temperature = TEMPERATURES[input->round->number] * pow(feedback->cooling, 2);
+    /* A shape needs longer at a low temperature, to let its dead directions go. */
+    const double temperature =
+        TEMPERATURES[input->round->number] * pow(feedback->cooling, h->shell.learns ? 8 : 2);
     log_density(input, feedback->n, input->v, h->log_density);
     for (int i = 0; i < feedback->n; i++)
         h->reward[i] = feedback->reward[i] - temperature * fmaxf(h->log_density[i], -1e4F);
     tempered.reward = h->reward;
     const double rate = csw_cells_learn(input, &tempered, RATES[input->round->number]);
     const int dim = input->constraint->dim;
-    /* The reward for entropy raises the price of power, which must not keep a dead direction alive.
-     */
-    for (int i = 0; h->shell.learns && i < feedback->n; i++) {
-        const double *v = input->v + i * dim, radius = csw_shell_radius(&h->shell, v);
-        input->cells->advantage[i] +=
-            temperature * dim / 2 / input->constraint->budget[CSW_COST_POWER] *
-            (csw_constraint_cost(input->constraint, CSW_COST_POWER, v) - radius * radius);
-    }
     csw_shell_learn(&h->shell, feedback, input->cells->advantage,
                     SHAPE_RATE * rate * fmin(1, 4.0 / dim));
     project(h, rate);

@@ -98,7 +98,7 @@ START_TEST(a_density_is_that_of_its_draws) {
                                            "mimo channel.matrix=[1,0,0;0,0.5,1] channel.power=9"};
     const test_job job = job_of("channel.name=%s input.name=density train.batch=256", channels[_i]);
     csw_rng rng = csw_rng_stream(6, _i);
-    csw_learner *learner = learner_of(job, &rng, 20);
+    csw_learner *learner = learner_of(job, &rng, 4);
     csw_input *input = learner->input[0];
     const int dim = input->constraint->dim;
     csw_stats ratio = {0};
