@@ -93,6 +93,7 @@ static void forward(csw_critic *self, const csw_pairs *pairs, float *scores) {
                                j->target & CSW_INPUTS ? j->residual_slope + t * j->mlp->rows
                                                       : NULL);
     }
+    j->mlp->gradual = pairs->sorted && j->x.dim == 1;
     memcpy(scores, csw_mlp_forward(j->mlp, count), sizeof(float) * count);
 }
 
@@ -116,7 +117,7 @@ static float *gradient_of(const side *s, int feature) {
 static void backward(csw_critic *self, const csw_pairs *pairs, const float *d_scores) {
     joint *j = (joint *)self;
     const int count = pairs->rows * pairs->width;
-    j->mlp->gradual = pairs->sorted && j->x.dim == 1;
+
     csw_mlp_backward(j->mlp, count, d_scores, j->target);
     if (!(j->target & CSW_INPUTS))
         return;

@@ -106,7 +106,7 @@ static csw_product input_of(const csw_mlp *mlp, int l) {
 
 /* Whether a search for the dead units of layer l repays its cost. */
 static bool is_sparse(const csw_mlp *mlp, int l) {
-    return l >= 0 && l < mlp->hidden.depth && mlp->hidden.width[l] > 32;
+    return l >= 0 && l < mlp->hidden.depth && mlp->hidden.width[l] > (mlp->gradual ? 16 : 32);
 }
 
 float *csw_mlp_forward(csw_mlp *mlp, int rows) {

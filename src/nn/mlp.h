@@ -46,8 +46,8 @@ typedef struct {
     int rows; /* the most in one call */
     csw_mlp_state *state;
     float *parameters, *gradient, *mean, *square, *transposed;
-    /* Set for a backward pass whose rows each differ little from the last. It makes the last hidden
-       layer nearly free, and holds that layer's gradient back in `pending`, transposed. */
+    /* Set for a pass whose rows each differ little from the last. It makes the last hidden layer's
+     * backward pass nearly free, and holds that layer's gradient back in `pending`, transposed. */
     bool gradual;
     float *pending;
     float *input, *input_gradient; /* [inputs][rows]: a feature's values lie together */

@@ -1,12 +1,18 @@
-"""The tables of docs/paper.md and docs/limits.md, from the sweeps in sweeps/ as they are."""
+"""The tables of docs/paper.md and docs/limits.md, from the sweeps in sweeps/."""
 
 import math
+from argparse import Namespace
 
-from runner import ROOT, Table, cases, mean, run_file, signed
+from runner import ROOT, Table, cases, folder, mean, run_file, signed
+
+OPTIONS = Namespace(seeds=10)
 
 
 def study(name: str):
-    return run_file(ROOT / f"sweeps/{name}.yaml")
+    sweep = folder() / f"{name}-{OPTIONS.seeds}.yaml"
+    text = (ROOT / f"sweeps/{name}.yaml").read_text()
+    sweep.write_text(text.replace("seeds: 10", f"seeds: {OPTIONS.seeds}"))
+    return run_file(sweep)
 
 
 def spread(jobs) -> str:
