@@ -64,7 +64,8 @@ SIMD := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null
 # With UBSan's checks in every unrolled tile, one file takes minutes to compile. ASan stays.
 SIMD_FLAGS := -O3 -ffp-contract=fast $(if $(findstring -fsanitize,$(CFLAGS)),-fno-sanitize=undefined)
 SIMD_avx2 := -mavx2 -mfma
-SIMD_avx512 := -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma
+SIMD_avx512 := -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma \
+  $(shell $(CC) -mavx512bf16 -E -x c /dev/null >/dev/null 2>&1 && echo -mavx512bf16)
 
 ALL_SOURCES := $(sort $(wildcard src/*/*.[ch] include/*/*.h))
 SOURCES := $(filter-out src/cli/% src/kernel/simd.c,$(wildcard src/*/*.c))

@@ -52,6 +52,11 @@ csw_setting *csw_config_set_text(csw_config *config, const char *key, const char
     return csw_config_set(config, key, items, count, line);
 }
 
+void csw_config_remove(csw_config *config, const char *key) {
+    csw_setting *setting = csw_config_find(config, key);
+    *setting = config->settings[--config->count];
+}
+
 void csw_config_default(csw_config *config, const char *key, const char *text) {
     if (!csw_config_find(config, key))
         csw_config_set_text(config, key, text, 0);

@@ -32,6 +32,8 @@ csw_setting *csw_config_set(csw_config *config, const char *key, const char *con
                             int count, int line);
 /* The same from text, where "[a, b]" is a list. */
 csw_setting *csw_config_set_text(csw_config *config, const char *key, const char *text, int line);
+/* Of a key that is set. */
+void csw_config_remove(csw_config *config, const char *key);
 /* Sets the key unless it is set. */
 void csw_config_default(csw_config *config, const char *key, const char *text);
 

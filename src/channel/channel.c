@@ -45,8 +45,7 @@ static csw_status set_levels(const csw_channel_type *type, csw_config *config, c
                               type->about.name);
         csw_config_set_text(config, key.text, csw_number_format(level).text, line);
     }
-    *csw_config_find(config, "snr_db") = config->settings[config->count - 1];
-    config->count--;
+    csw_config_remove(config, "snr_db");
     return CSW_OK;
 }
 

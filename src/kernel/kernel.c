@@ -3,6 +3,9 @@
 
 #include <stddef.h>
 #include <strings.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
 const csw_kernel *const csw_kernels[] = {
 #ifdef __x86_64__
@@ -19,6 +22,15 @@ bool csw_kernel_supported(const csw_kernel *kernel) {
         return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
 #endif
     return kernel != NULL;
+}
+
+bool csw_kernel_has_bf16(const csw_kernel *kernel) {
+#ifdef __x86_64__
+    unsigned a, b, c, d;
+    if (!__get_cpuid_count(7, 1, &a, &b, &c, &d) || !(a >> 5 & 1)) /* AVX512_BF16 */
+        return false;
+#endif
+    return kernel->pack != NULL;
 }
 
 csw_status csw_kernel_choose(const char *name, const csw_kernel **kernel, csw_error *error) {

@@ -34,6 +34,9 @@ typedef struct {
     /* A hint: A holds up to 1024 units for each sample, padded, and neighbouring samples share many
            zeros, as after a ReLU. */
     bool sparse;
+    /* Or NULL: B from `pack`, for a product in bfloat16 with float sums. A is then by padded rows.
+     */
+    const float *packed;
 } csw_product;
 
 /* The backward pass through the last hidden layer of a network with one output, for rows that
@@ -58,6 +61,8 @@ typedef struct {
 typedef struct {
     const char *name, *summary;
     void (*multiply)(const csw_product *product);
+    /* Optional: rounds b[k][n] to bfloat16, in (k + 1) / 2 rows of pairs. k is at most 1024. */
+    void (*pack)(int k, int n, const float *b, float *packed);
     /* A last layer with one output: out[r] = a[r] . w + bias, for a[m][n]. */
     void (*head_forward)(int m, int n, const float *a, const float *w, float bias, float *out);
     /* Its backward pass through a ReLU: dw += g[r] a[r], and da[r] = g[r] w where a[r] > 0. */
@@ -92,6 +97,7 @@ typedef struct {
 extern const csw_kernel *const csw_kernels[];
 
 bool csw_kernel_supported(const csw_kernel *kernel);
+bool csw_kernel_has_bf16(const csw_kernel *kernel); /* on this CPU */
 /* By name; NULL or "auto" gives the fastest that this CPU supports. */
 csw_status csw_kernel_choose(const char *name, const csw_kernel **kernel, csw_error *error);
 

@@ -21,7 +21,17 @@ typedef struct {
     const int *list;
     int first, end; /* rows of C, or places in the list */
     int terms;
+    bool pairs; /* each float of A and B is two terms in bfloat16; a constant too */
 } part;
+
+INLINE vec add_product(vec sum, vec a, vec b, bool pairs) {
+#ifdef __AVX512BF16__
+    if (pairs)
+        return _mm512_dpbf16_ps(sum, (__m512bh)a, (__m512bh)b);
+#endif
+    (void)pairs;
+    return sum + a * b;
+}
 
 INLINE void finish_tile(const csw_product *p, int rows, int vectors, const size_t *row, int j,
                         vec sum[TILE_ROWS][TILE_VECTORS], csw_finish finish) {
@@ -56,7 +66,8 @@ INLINE void tile(const csw_product *p, part w, int rows, int vectors, int i, int
         UNROLL for (int v = 0; v < vectors; v++) across[v] = load(b + v * LANES);
         UNROLL for (int r = 0; r < rows; r++) {
             const vec factor = splat(a[row[r] * w.a_row]);
-            UNROLL for (int v = 0; v < vectors; v++) sum[r][v] += factor * across[v];
+            UNROLL for (int v = 0; v < vectors; v++) sum[r][v] =
+                add_product(sum[r][v], factor, across[v], w.pairs);
         }
     }
     if (w.listed_rows || p->finish == CSW_ADD)
@@ -124,7 +135,7 @@ static void multiply_sparse_rows(csw_product p) {
     for (int first = 0; first < p.m; first += ROW_GROUP) {
         const int rows = p.m - first < ROW_GROUP ? p.m - first : ROW_GROUP;
         const int terms = list_alive(p.a + (size_t)first * p.a_row, p.a_row, rows, p.k, list);
-        panels(&p, (part){p.a_row, 1, false, true, list, first, first + rows, terms});
+        panels(&p, (part){p.a_row, 1, false, true, list, first, first + rows, terms, false});
     }
 }
 
@@ -133,15 +144,56 @@ static void multiply_sparse_columns(csw_product p) {
     for (int groups = (p.k + COLUMN_GROUP / 2) / COLUMN_GROUP; p.k > 0; groups--) {
         const int terms = groups > 1 ? p.k / groups : p.k;
         const int rows = list_alive(p.a, p.a_column, terms, p.m, list);
-        panels(&p, (part){1, p.a_column, true, false, list, 0, rows, terms});
+        panels(&p, (part){1, p.a_column, true, false, list, 0, rows, terms, false});
         p.a += (size_t)terms * p.a_column;
         p.b += (size_t)terms * p.n;
         p.k -= terms;
     }
 }
 
+#ifdef __AVX512BF16__
+static void pack(int k, int n, const float *b, float *packed) {
+    for (int t = 0; t < k; t += 2) {
+        for (int j = 0; j < n; j += LANES) {
+            const __m512i even =
+                _mm512_cvtepu16_epi32((__m256i)_mm512_cvtneps_pbh(load(b + t * n + j)));
+            const vec next = t + 1 < k ? load(b + (t + 1) * n + j) : splat(0);
+            const __m512i odd = _mm512_cvtepu16_epi32((__m256i)_mm512_cvtneps_pbh(next));
+            store(packed + t / 2 * n + j, (vec)(even | _mm512_slli_epi32(odd, 16)));
+        }
+    }
+}
+
+/* Rounds each group of A's rows, and takes it as a sparse product of half the length. */
+static void multiply_pairs(csw_product p) {
+    enum { ROW = MOST_UNITS / 2 + LANES };
+    _Alignas(vec) float rounded[ROW_GROUP * ROW];
+    int list[ROW];
+    const float *a = p.a;
+    p.a = rounded, p.b = p.packed;
+    for (int left = p.m; left > 0; left -= ROW_GROUP) {
+        const int rows = left < ROW_GROUP ? left : ROW_GROUP;
+        for (int r = 0; r < rows; r++, a += p.a_row)
+            for (int t = 0; t < p.k; t += 2 * LANES)
+                store(rounded + r * ROW + t / 2,
+                      (vec)_mm512_cvtne2ps_pbh(t + LANES < p.k ? load(a + t + LANES) : splat(0),
+                                               load(a + t)));
+        const int terms = list_alive(rounded, ROW, rows, (p.k + 1) / 2, list);
+        panels(&p, (part){ROW, 1, false, true, list, 0, rows, terms, true});
+        p.c += (size_t)rows * p.n;
+        p.extra = p.finish == CSW_MASK ? p.extra + (size_t)rows * p.n : p.extra;
+    }
+}
+#endif
+
 static void multiply(const csw_product *product) {
     const csw_product p = *product; /* a copy, which no store to C can alias */
+#ifdef __AVX512BF16__
+    if (p.packed) {
+        multiply_pairs(p);
+        return;
+    }
+#endif
     if (p.sparse && p.a_column == 1)
         multiply_sparse_rows(p);
     else if (p.sparse && p.finish == CSW_ADD)

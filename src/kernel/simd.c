@@ -177,6 +177,9 @@ const csw_kernel TABLE(CSW_SIMD) = {
     .name = NAME(CSW_SIMD),
     .summary = "fused kernels on vectors of " NAME(LANES) " floats",
     .multiply = multiply,
+#ifdef __AVX512BF16__
+    .pack = pack,
+#endif
     .head_forward = head_forward,
     .head_backward = head_backward,
     .follow_switches = follow_switches,

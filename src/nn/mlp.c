@@ -53,6 +53,8 @@ csw_mlp *csw_mlp_create(csw_arena *arena, const csw_kernel *kernel, int inputs, 
     mlp->square = CSW_STATE(arena, float, size);
     mlp->transposed = CSW_STATE(arena, float, size);
     mlp->gradient = CSW_NEW(arena, float, size);
+    for (int i = 0; i < 2; i++)
+        mlp->packed[i] = CSW_NEW(arena, float, size);
     const csw_layer *last = &mlp->state->layer[hidden.depth - 1];
     mlp->pending = CSW_NEW(arena, float, hidden.depth > 1 ? last->bias - last->weights : 0);
     mlp->input = CSW_NEW(arena, float, tile *inputs);
@@ -121,7 +123,8 @@ float *csw_mlp_forward(csw_mlp *mlp, int rows) {
         else
             mlp->kernel->multiply(&(csw_product){
                 rows, layer->stride, layer->inputs, in.a, in.a_row, in.a_column, weights,
-                mlp->active[l], l < depth ? CSW_BIAS_RELU : CSW_BIAS, bias, is_sparse(mlp, l - 1)});
+                mlp->active[l], l < depth ? CSW_BIAS_RELU : CSW_BIAS, bias, is_sparse(mlp, l - 1),
+                mlp->bf16 && l ? mlp->packed[0] + layer->weights : NULL});
     }
     return mlp->active[depth];
 }
@@ -139,6 +142,19 @@ static void transpose(csw_mlp *mlp) {
                     to[o * across + i] = from[i * stride + o];
     }
     mlp->state->transposed_fresh = true;
+}
+
+void csw_mlp_use_bf16(csw_mlp *mlp, bool on) {
+    mlp->bf16 = on;
+    if (on && !mlp->state->transposed_fresh)
+        transpose(mlp);
+    for (int l = 1; on && l <= mlp->hidden.depth && mlp->state->layer[l].stride > 1; l++) {
+        const csw_layer *layer = &mlp->state->layer[l];
+        mlp->kernel->pack(layer->inputs, layer->stride, mlp->parameters + layer->weights,
+                          mlp->packed[0] + layer->weights);
+        mlp->kernel->pack(layer->outputs, csw_padded(layer->inputs),
+                          mlp->transposed + layer->weights, mlp->packed[1] + layer->weights);
+    }
 }
 
 void csw_mlp_backward(csw_mlp *mlp, int rows, const float *d_output, csw_target target) {
@@ -170,13 +186,14 @@ void csw_mlp_backward(csw_mlp *mlp, int rows, const float *d_output, csw_target 
             if (target & CSW_WEIGHTS) {
                 kernel->multiply(&(csw_product){layer->inputs, layer->stride, rows, in.a,
                                                 in.a_column, in.a_row, delta, d_weights, CSW_ADD,
-                                                NULL, is_sparse(mlp, l - 1)});
+                                                NULL, is_sparse(mlp, l - 1), NULL});
                 kernel->add_rows(rows, layer->stride, delta, d_bias);
             }
             if (l > 0)
-                kernel->multiply(&(csw_product){rows, in.a_row, layer->outputs, delta,
-                                                layer->stride, 1, mlp->transposed + layer->weights,
-                                                below, CSW_MASK, in.a, is_sparse(mlp, l)});
+                kernel->multiply(&(csw_product){
+                    rows, in.a_row, layer->outputs, delta, layer->stride, 1,
+                    mlp->transposed + layer->weights, below, CSW_MASK, in.a, is_sparse(mlp, l),
+                    mlp->bf16 ? mlp->packed[1] + layer->weights : NULL});
         }
         for (int i = 0; l == 0 && (target & CSW_INPUTS) && i < layer->inputs; i++)
             kernel->head_forward(rows, layer->stride, delta, weights + i * layer->stride, 0,

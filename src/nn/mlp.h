@@ -50,6 +50,8 @@ typedef struct {
      * backward pass nearly free, and holds that layer's gradient back in `pending`, transposed. */
     bool gradual;
     float *pending;
+    bool bf16;
+    float *packed[2];              /* the weights and their transpose, in bfloat16 */
     float *input, *input_gradient; /* [inputs][rows]: a feature's values lie together */
     float *active[CSW_MAX_HIDDEN + 1], *delta[2];
 } csw_mlp;
@@ -74,6 +76,10 @@ static inline float *csw_mlp_feature(const csw_mlp *mlp, int feature) {
 static inline const float *csw_mlp_feature_gradient(const csw_mlp *mlp, int feature) {
     return mlp->input_gradient + (size_t)feature * mlp->rows;
 }
+
+/* Until it is turned off or the weights change, passes between hidden layers round their factors to
+   bfloat16. The weights and their gradients stay float. The kernel must have bf16. */
+void csw_mlp_use_bf16(csw_mlp *mlp, bool on);
 
 /* From mlp->input; returns [rows][stride]. */
 float *csw_mlp_forward(csw_mlp *mlp, int rows);

@@ -52,6 +52,10 @@ csw_learner *csw_learner_create(const csw_learner_setup *setup) {
                                       .joined = CSW_NEW(arena, double, rows * sampler->x_dim),
                                       .y = CSW_NEW(arena, double, rows * sampler->y_dim),
                                       .dy = CSW_NEW(arena, double, rows * sampler->y_dim)}};
+    learner->bf16 = csw_config_is(setup->config, "train.precision", "bf16");
+    if (learner->bf16 && !csw_kernel_has_bf16(setup->kernel))
+        snprintf(learner->fault, sizeof learner->fault, "the %s kernels have no bf16 on this CPU",
+                 setup->kernel->name);
     csw_rng rng = setup->rng;
     for (int user = 0; user < sampler->users; user++)
         learner->input[user] =
@@ -226,6 +230,13 @@ static double sum_rate(const csw_learner *learner, const csw_sums *sums) {
            (learner->views > 1 ? csw_sums_estimate(&sums[2]) : 0);
 }
 
+static void use_bf16(const csw_learner *learner, bool on) {
+    for (int v = 0; learner->bf16 && v < learner->views; v++)
+        for (int i = 0; i < CSW_MAX_NETWORKS; i++)
+            if (learner->view[v].estimator->network[i])
+                csw_mlp_use_bf16(learner->view[v].estimator->network[i], on);
+}
+
 double csw_learner_update(csw_learner *learner, csw_rng *rng, csw_update update) {
     const bool learns = update.input_cooling > 0 && learner->input[0]->ops->learn;
     bool moves = false;
@@ -234,10 +245,12 @@ double csw_learner_update(csw_learner *learner, csw_rng *rng, csw_update update)
     const csw_pass pass = (update.critic_cooling > 0 ? CSW_TRAIN : 0) |
                           (moves && learner->view[0].estimator->differentiates ? CSW_SLOPES : 0);
     csw_sums sums[CSW_MAX_VIEWS] = {0};
+    use_bf16(learner, true);
     if (!draw(learner, rng, update.n, true) || !estimate(learner, rng, pass, sums))
         return NAN;
     if (learns)
         learn(learner, rng, &update, sums);
+    use_bf16(learner, false);
     for (int v = 0; (pass & CSW_TRAIN) && v < learner->views; v++)
         csw_estimator_ascend(learner->view[v].estimator, update.lr, update.critic_cooling);
     return sum_rate(learner, sums);

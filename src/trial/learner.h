@@ -23,6 +23,7 @@ typedef struct {
     csw_input *input[CSW_MAX_USERS];
     csw_view view[CSW_MAX_VIEWS];
     int views, rows;
+    bool bf16;
     /* With two users, view u is I(Xu; Y | the other), and the last is I(X; Y) of the user who is
        not favoured. That user climbs its own rate. The other also counts the harm that it does. */
     int favoured;

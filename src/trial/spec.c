@@ -35,6 +35,12 @@ static const csw_param schedule_param = {.name = "schedule",
                                          .fallback = "cosine",
                                          .help = "how the rates change over a round"};
 
+static const csw_param precision_param = {
+    .name = "precision",
+    .kind = CSW_WORD,
+    .words = "fp32 bf16",
+    .help = "of the critic's products in training; fp32 by default. bf16 needs AVX512-BF16"};
+
 const csw_component csw_train_section = {
     "train", "Training: a warm-up of the critic, then steps that update the critic and the input",
     CSW_PARAMS(
@@ -44,7 +50,7 @@ const csw_component csw_train_section = {
         COUNT("critic_steps", 1, 1000, "updates of the critic in a step", .fallback = "1"),
         COUNT("input_steps", 0, 1000, "updates of the input in a step", .fallback = "1",
               .applies = input_learns, .needs = "an input that learns"),
-        &lr_param, &schedule_param)};
+        &lr_param, &schedule_param, &precision_param)};
 
 static const csw_param stderr_param = {
     .name = "stderr",
@@ -124,6 +130,19 @@ static csw_status check(const csw_config *config, const csw_channel *channel,
                                                               : CSW_OK;
 }
 
+static csw_status resolve_precision(csw_config *config, csw_error *error) {
+    const char *key = "train.precision";
+    const csw_kernel *kernel;
+    if (csw_config_is(config, key, "fp32"))
+        csw_config_remove(config, key);
+    if (!csw_config_find(config, key))
+        return CSW_OK;
+    CSW_TRY(csw_kernel_choose(NULL, &kernel, error));
+    return csw_kernel_has_bf16(kernel)
+               ? CSW_OK
+               : CSW_REJECT(error, config, key, "this CPU or this build has no bf16: use fp32");
+}
+
 static double seconds_of(const csw_config *config, const csw_channel *channel,
                          const csw_estimator_traits *traits) {
     const csw_input_traits input = csw_input_traits_of(config);
@@ -153,6 +172,7 @@ csw_status csw_spec_resolve(csw_spec *spec, csw_config *config, const csw_channe
     type->defaults(type, config, sampler);
     CSW_TRY(csw_params_resolve(&type->about, config, "estimator", error));
     CSW_TRY(csw_params_resolve(&csw_train_section, config, "train", error));
+    CSW_TRY(resolve_precision(config, error));
     CSW_TRY(csw_params_resolve(&csw_eval_section, config, "eval", error));
     const csw_estimator_traits traits = type->traits(type, config);
     CSW_TRY(check(config, channel, &traits, error));

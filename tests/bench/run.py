@@ -6,6 +6,7 @@ PEER_PYTHON names a Python that has PyTorch and JAX. Without one, the ratios to 
 import argparse
 import functools
 import itertools
+import math
 import os
 import subprocess
 import sys
@@ -40,12 +41,13 @@ def numbers(*command: object, **environment: str) -> list[float]:
 
 
 def critic_step(
-    shape: tuple[int, int, int], kernel: str = "auto", **environment: str
+    shape: tuple[int, int, int], kernel: str = "auto", precision: str = "fp32", **environment: str
 ) -> list[float]:
     batch, width, depth = shape
     settings = (
         "channel.name=awgn snr_db=0 input.name=gaussian estimator.name=mine "
-        f"estimator.negatives=all estimator.whiten=false train.lr=1e-4 train.batch={batch}"
+        f"estimator.negatives=all estimator.whiten=false train.lr=1e-4 train.batch={batch} "
+        f"train.precision={precision}"
     )
     return numbers(
         STEP, kernel, *settings.split(), f"estimator.hidden={[width] * depth}", **environment
@@ -80,6 +82,7 @@ def peers() -> Table:
     header = [
         "batch, hidden",
         "ours",
+        "ours, bf16",
         "PyTorch",
         "JAX",
         "PyTorch bf16",
@@ -87,13 +90,15 @@ def peers() -> Table:
         "best ratio",
         "our MB",
     ]
+    has_bf16 = "avx512_bf16" in Path("/proc/cpuinfo").read_text()
     table = Table("One critic step over all pairs, in ms", header)
     for shape, least, least_best in zip(SHAPES, (2, 2.5, 1.45), (2, 2, 1.25), strict=True):
         ours, megabytes = critic_step(shape)
+        rounded = critic_step(shape, precision="bf16")[0] if has_bf16 else math.nan
         cells = ["set PEER_PYTHON"] + [""] * 4
         if PEER_PYTHON:
             theirs = [peer_step(peer, shape)[0] for peer in ("torch", "jax", "torch-bf16")]
-            fp32, best = min(theirs[:2]) / ours, min(theirs) / ours
+            fp32, best = min(theirs[:2]) / ours, min(theirs) / min(ours, rounded)
             cells = [
                 *map(milliseconds, theirs),
                 table.check(f"{fp32:.2f}", fp32 >= least),
@@ -102,6 +107,7 @@ def peers() -> Table:
         table.add(
             name_of(shape),
             milliseconds(ours),
+            milliseconds(rounded),
             *cells,
             table.check(f"{megabytes:.0f}", megabytes < 100),
         )

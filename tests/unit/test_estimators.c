@@ -20,6 +20,22 @@ START_TEST(every_estimator_reads_awgn) {
 }
 END_TEST
 
+START_TEST(bf16_trains_as_well) {
+    const char *settings = "channel.name=awgn snr_db=20 estimator.hidden=[40,23,50]" SHORT;
+    const test_job plain =
+        job_of("%s estimator.name=%s train.precision=fp32", settings, _i ? "mine" : "known_prior");
+    if (!csw_kernel_has_bf16(plain.kernel))
+        return;
+    const double rounded = result_of(job_of("%s estimator.name=%s train.precision=bf16", settings,
+                                            _i ? "mine" : "known_prior"),
+                                     1)
+                               ->estimate_nats;
+    const double exact = result_of(plain, 1)->estimate_nats;
+    ck_assert_double_ne(rounded, exact);
+    ASSERT_NEAR(plain, rounded, exact, 0.02);
+}
+END_TEST
+
 START_TEST(every_estimator_reads_nothing_as_nothing) {
     const test_job job =
         job_of("channel.name=formula channel.y=0*x+z channel.noise.z=normal channel.peak=1 "
@@ -140,6 +156,7 @@ void add_tests(TCase *tests) {
         estimators++;
     tcase_add_loop_test(tests, every_estimator_reads_awgn, 0, estimators);
     tcase_add_loop_test(tests, every_estimator_reads_nothing_as_nothing, 0, estimators);
+    tcase_add_loop_test(tests, bf16_trains_as_well, 0, 2);
     tcase_add_loop_test(tests, strata_stand_for_all_pairs, 0, 10);
     tcase_add_loop_test(tests, infonce_saturates_and_the_known_prior_does_not, 0, 3);
     tcase_add_test(tests, nwj_varies_at_least_as_theory_says);

@@ -38,20 +38,33 @@ static void assert_close(double actual, double expected, double tolerance) {
         ck_abort_msg("%s gives %.9g for %.9g", kernel->name, actual, expected);
 }
 
-static void check_product(int m, int n, int k, bool transposed, bool sparse, csw_finish finish) {
+/* To the nearest value with 8 significant bits. */
+static double rounded(float value, bool bf16) {
+    int exponent;
+    const double fraction = frexp(value, &exponent);
+    return bf16 ? ldexp(nearbyint(256 * fraction), exponent - 8) : value;
+}
+
+static void check_product(int m, int n, int k, bool transposed, bool sparse, csw_finish finish,
+                          bool bf16) {
     const int samples = transposed ? k : m, stride = csw_padded(transposed ? m : k);
     const float *a = sparse ? activations(samples, stride) : random_floats(samples * stride, 1);
     const float *b = random_floats(k * n, 1), *extra = random_floats(m * n, 1);
     float *c = random_floats(m * n + 1, 1), *before = CSW_NEW(test_arena, float, m *n + 1);
     for (int i = 0; i <= m * n; i++)
         before[i] = c[i];
+    float *packed = CSW_NEW(test_arena, float, k *n);
+    if (bf16)
+        kernel->pack(k, n, b, packed);
     const csw_product p = {
-        m, n, k, a, transposed ? 1 : stride, transposed ? stride : 1, b, c, finish, extra, sparse};
+        m, n,      k,     a,      transposed ? 1 : stride, transposed ? stride : 1, b,
+        c, finish, extra, sparse, bf16 ? packed : NULL};
     kernel->multiply(&p);
     for (int at = 0; at < m * n; at++) {
         double sum = finish == CSW_ADD ? before[at] : 0;
         for (int t = 0; t < k; t++)
-            sum += (double)a[at / n * p.a_row + t * p.a_column] * b[t * n + at % n];
+            sum += rounded(a[at / n * p.a_row + t * p.a_column], bf16) *
+                   rounded(b[t * n + at % n], bf16);
         sum += finish == CSW_BIAS || finish == CSW_BIAS_RELU ? extra[at % n] : 0;
         const bool off = finish == CSW_BIAS_RELU ? sum < 0 : finish == CSW_MASK && extra[at] <= 0;
         assert_close(c[at], off ? 0 : sum, 2e-6 * (k + 2));
@@ -63,9 +76,10 @@ START_TEST(products) {
     static const int ms[] = {1, 2, 3, 5, 7, 13, 25, 50}, ks[] = {1, 3, 17, 100};
     if (!choose(_i))
         return;
-    for (int trial = 0; trial < 640; trial++)
+    for (int trial = 0; trial < 1280; trial++)
         check_product(ms[trial % 8], CSW_LANES * (1 + csw_rng_below(&rng, 7)), ks[trial / 8 % 4],
-                      trial / 32 % 2, trial / 64 % 2, (csw_finish)(trial / 128));
+                      trial / 32 % 2, trial / 64 % 2, (csw_finish)(trial / 128 % 5),
+                      trial >= 640 && trial / 32 % 2 == 0 && csw_kernel_has_bf16(kernel));
 }
 END_TEST
 

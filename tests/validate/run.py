@@ -4,6 +4,7 @@ import argparse
 
 import accuracy
 import studies
+from runner import OPTIONS
 
 TABLES = {table.__name__: table for table in accuracy.TABLES + studies.TABLES}
 
@@ -12,7 +13,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", help=f"by default all of: {' '.join(TABLES)}")
     parser.add_argument("--seeds", type=int, help="for the paper's studies; by default 10")
-    names = parser.parse_args(namespace=studies.OPTIONS).tables or list(TABLES)
+    parser.add_argument("--precision", choices=["fp32", "bf16"], help="for the accuracy tables")
+    names = parser.parse_args(namespace=OPTIONS).tables or list(TABLES)
     if unknown := set(names) - set(TABLES):
         parser.error(f"no table is named {', '.join(unknown)}")
     misses = 0

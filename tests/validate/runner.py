@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from argparse import Namespace
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pandas as pd
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("CAPSWEEP", ROOT / "build/capsweep"))
+OPTIONS = Namespace(seeds=10, precision="fp32")
 
 
 def folder() -> Path:
@@ -61,8 +63,12 @@ def run_file(sweep: Path) -> pd.DataFrame:
 
 
 def run(name: str, *experiments: dict, seeds: int = 10) -> pd.DataFrame:
-    sweep = folder() / f"{name}.yaml"
-    sweep.write_text(json.dumps({"seeds": seeds, "experiments": experiments}))
+    sweep = folder() / f"{name}-{OPTIONS.precision}.yaml"
+    sweep.write_text(
+        json.dumps(
+            {"seeds": seeds, "train": {"precision": OPTIONS.precision}, "experiments": experiments}
+        )
+    )
     return run_file(sweep)
 
 

@@ -1,11 +1,8 @@
 """The tables of docs/paper.md and docs/limits.md, from the sweeps in sweeps/."""
 
 import math
-from argparse import Namespace
 
-from runner import ROOT, Table, cases, folder, mean, run_file, signed
-
-OPTIONS = Namespace(seeds=10)
+from runner import OPTIONS, ROOT, Table, cases, folder, mean, run_file, signed
 
 
 def study(name: str):
