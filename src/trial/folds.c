@@ -1,5 +1,7 @@
 #include "trial/folds.h"
 
+#include "trial/outliers.h"
+
 #include <string.h>
 
 enum { STOPPING_SHARE = 7 }; /* one in this many of the training rows */
@@ -10,7 +12,7 @@ static void sample(void *self, csw_rng *rng, int n, const double *x, double *y) 
     for (int i = 0; i < n; i++) {
         const int label = (int)x[i];
         const int at = folds->first[part][label] + csw_rng_below(rng, folds->count[part][label]);
-        memcpy(y + i * dim, folds->data->y + (size_t)folds->row[part][at] * dim, sizeof *y * dim);
+        memcpy(y + i * dim, folds->y + (size_t)folds->row[part][at] * dim, sizeof *y * dim);
     }
 }
 
@@ -19,6 +21,7 @@ csw_folds *csw_folds_create(csw_arena *arena, const csw_channel *channel, csw_rn
     csw_folds *folds = CSW_NEW(arena, csw_folds, 1);
     *folds = (csw_folds){.sampler = channel->sampler,
                          .data = data,
+                         .y = csw_outliers_draw_in(arena, data, channel->sampler.y_dim),
                          .fold = -1,
                          .rank = CSW_NEW(arena, int, data->rows)};
     folds->sampler.self = folds;

@@ -12,6 +12,7 @@ typedef enum { CSW_FITTING, CSW_STOPPING, CSW_HELD_OUT, CSW_PARTS } csw_part;
 typedef struct {
     csw_sampler sampler; /* draws from the chosen part of the chosen fold */
     const csw_measurements *data;
+    const double *y; /* the outputs, with outliers drawn in */
     int fold;
     csw_part part;
     int *rank;             /* [rows]: each row's place in a shuffle of its label's rows */

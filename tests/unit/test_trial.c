@@ -140,6 +140,20 @@ START_TEST(two_users_fill_their_pentagon) {
 }
 END_TEST
 
+START_TEST(one_wild_row_changes_little) {
+    static const char *const wild[] = {"-9999", "1e6", "9.9e37", "-1e300"};
+    const char *path = write_samples(2000, 2);
+    FILE *file = fopen(path, "a");
+    fprintf(file, "b,%s\n", wild[_i]);
+    ck_assert_int_eq(fclose(file), 0);
+    const test_job job = job_of("channel.name=samples channel.x=x channel.y=[y] channel.file=%s "
+                                "train.steps=150 train.batch=256 eval.samples=40000",
+                                path);
+    unlink(path);
+    ASSERT_NEAR(job, result_of(job, 0)->estimate_nats, 0.33683, 3 * 0.562 / sqrt(2000));
+}
+END_TEST
+
 START_TEST(a_job_that_blows_up_says_so) {
     const test_job job =
         job_of("channel.name=awgn snr_db=40 estimator.name=nwj train.lr=1000 train.steps=200");
@@ -182,6 +196,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_pilot_sizes_the_evaluation);
     tcase_add_loop_test(tests, measured_data_are_cross_fitted, 0, 2);
     tcase_add_loop_test(tests, two_users_fill_their_pentagon, 0, 2);
+    tcase_add_loop_test(tests, one_wild_row_changes_little, 0, 4);
     tcase_add_test(tests, a_job_that_blows_up_says_so);
     tcase_add_loop_test(tests, a_bad_match_is_refused_with_its_cause, 0, CSW_LENGTH(refusals));
 }
