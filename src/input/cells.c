@@ -7,6 +7,8 @@
 #include <string.h>
 
 static const double LARGEST_STEP = 0.5, LEAST_PROBABILITY = 1e-40;
+/* A tilt may underflow. Exploring still visits such a cell, and needs its logarithm. */
+static const double LEAST_TILTED = 1e-200;
 
 csw_cells *csw_cells_create(const csw_input_setup *setup, int most, double explore) {
     csw_arena *arena = setup->arena;
@@ -33,11 +35,15 @@ csw_cells *csw_cells_create(const csw_input_setup *setup, int most, double explo
 
 void csw_cells_draw(csw_input *input, csw_rng *rng, int n, bool explore) {
     const csw_cells *cells = input->cells;
-    for (int i = 0; i < n; i++) {
-        const int k =
-            csw_locate(cells->cumulative[explore], cells->state->count, csw_rng_uniform(rng));
-        input->cell[i] = k;
-        input->weight[i] = explore ? (float)(cells->probability[k] / cells->sampling[k]) : 1;
+    /* A small batch may explore only cells that have faded, and then it has no mean. */
+    for (bool weightless = true; weightless;) {
+        for (int i = 0; i < n; i++) {
+            const int k =
+                csw_locate(cells->cumulative[explore], cells->state->count, csw_rng_uniform(rng));
+            input->cell[i] = k;
+            input->weight[i] = explore ? (float)(cells->probability[k] / cells->sampling[k]) : 1;
+            weightless &= input->weight[i] == 0;
+        }
     }
 }
 
@@ -154,7 +160,7 @@ void csw_cells_project(csw_cells *cells, double rate) {
     for (int k = 0; k < count; k++)
         total += cells->probability[k];
     for (int k = 0; k < count; k++) {
-        cells->probability[k] /= total;
+        cells->probability[k] = fmax(cells->probability[k] / total, LEAST_TILTED);
         cells->sampling[k] = (1 - cells->explore) * cells->probability[k] + cells->explore / count;
         cells->cumulative[0][k] = below[0];
         cells->cumulative[1][k] = below[1];

@@ -154,6 +154,18 @@ START_TEST(one_wild_row_changes_little) {
 }
 END_TEST
 
+/* Probabilities underflow, and a whole batch may be drawn from them. */
+START_TEST(faded_cells_do_no_harm) {
+    const test_job job =
+        job_of("channel.name=%s eval.samples=64 eval.batches=2 train.warmup=2",
+               _i ? "rayleigh channel.power=1e-12 input.name=density train.steps=30 train.batch=34"
+                  : "optical channel.mean=1e-3 input.name=grid input.points=[0,20,30,40] "
+                    "train.steps=400 train.batch=2");
+    for (int seed = 0; seed < 20; seed++)
+        ck_assert_int_eq(result_of(job, seed)->status, CSW_DONE);
+}
+END_TEST
+
 START_TEST(a_job_that_blows_up_says_so) {
     const test_job job =
         job_of("channel.name=awgn snr_db=40 estimator.name=nwj train.lr=1000 train.steps=200");
@@ -197,6 +209,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, measured_data_are_cross_fitted, 0, 2);
     tcase_add_loop_test(tests, two_users_fill_their_pentagon, 0, 2);
     tcase_add_loop_test(tests, one_wild_row_changes_little, 0, 4);
+    tcase_add_loop_test(tests, faded_cells_do_no_harm, 0, 2);
     tcase_add_test(tests, a_job_that_blows_up_says_so);
     tcase_add_loop_test(tests, a_bad_match_is_refused_with_its_cause, 0, CSW_LENGTH(refusals));
 }
