@@ -52,6 +52,12 @@ struct csw_trial {
     bool cosine;
 };
 
+/* Enough for a linear fit of y on x, however small the batch. */
+static int pilot_rows(const csw_trial *t) {
+    const csw_sampler *sampler = &t->channel->sampler;
+    return csw_min(MOST_PILOT, 16 * csw_max(t->batch, csw_max(sampler->x_dim, sampler->y_dim)));
+}
+
 csw_trial *csw_trial_create(const csw_config *config, const csw_channel *channel, uint64_t key,
                             const csw_kernel *kernel) {
     const csw_estimator_type *type = csw_estimator_type_of(config);
@@ -76,11 +82,11 @@ csw_trial *csw_trial_create(const csw_config *config, const csw_channel *channel
                            ? csw_truth_create(arena, channel)
                            : NULL;
     const csw_sampler *sampler = t->folds ? &t->folds->sampler : &channel->sampler;
-    t->learner = csw_learner_create(&(csw_learner_setup){
-        config, sampler, kernel, truth ? csw_truth_oracle(truth) : NULL,
-        .y_labels = sampler->constraint[0].labels && !t->folds,
-        .rows = csw_max(csw_max(t->batch, t->block), csw_min(MOST_PILOT, 16 * t->batch)),
-        .rng = csw_rng_stream(key, SETUP_STREAM)});
+    t->learner = csw_learner_create(
+        &(csw_learner_setup){config, sampler, kernel, truth ? csw_truth_oracle(truth) : NULL,
+                             .y_labels = sampler->constraint[0].labels && !t->folds,
+                             .rows = csw_max(csw_max(t->batch, t->block), pilot_rows(t)),
+                             .rng = csw_rng_stream(key, SETUP_STREAM)});
     if (truth)
         csw_truth_attach(truth, arena, t->learner->input[0]);
     if (t->folds) {
@@ -141,7 +147,7 @@ static void keep_if_best(const csw_trial *t) {
 static void begin_round(const csw_trial *t) {
     trial_state *s = t->state;
     use_rows(t, CSW_FITTING);
-    csw_learner_begin_round(t->learner, &s->rng, csw_min(MOST_PILOT, 16 * t->batch));
+    csw_learner_begin_round(t->learner, &s->rng, pilot_rows(t));
     s->phase = TRAIN;
     s->step = -csw_config_int(t->config, "train.warmup");
     s->steps =

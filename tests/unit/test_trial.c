@@ -166,6 +166,14 @@ START_TEST(faded_cells_do_no_harm) {
 }
 END_TEST
 
+START_TEST(a_tiny_batch_still_whitens_many_dimensions) {
+    const test_job job = job_of("channel.name=awgn channel.dim=32 snr_db=20 input.name=gaussian "
+                                "train.steps=0 train.warmup=0 train.batch=2 eval.samples=500");
+    const csw_result *result = result_of(job, 0);
+    ASSERT_NEAR(job, result->estimate_nats, 16 * log(101), 4);
+}
+END_TEST
+
 START_TEST(a_job_that_blows_up_says_so) {
     const test_job job =
         job_of("channel.name=awgn snr_db=40 estimator.name=nwj train.lr=1000 train.steps=200");
@@ -210,6 +218,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, two_users_fill_their_pentagon, 0, 2);
     tcase_add_loop_test(tests, one_wild_row_changes_little, 0, 4);
     tcase_add_loop_test(tests, faded_cells_do_no_harm, 0, 2);
+    tcase_add_test(tests, a_tiny_batch_still_whitens_many_dimensions);
     tcase_add_test(tests, a_job_that_blows_up_says_so);
     tcase_add_loop_test(tests, a_bad_match_is_refused_with_its_cause, 0, CSW_LENGTH(refusals));
 }
