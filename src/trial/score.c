@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* The confidence bound takes the mean as normal, and its standard error as known. */
+enum { FEWEST_CERTIFYING = 1000 };
+
 struct csw_truth {
     csw_oracle oracle;
     const csw_channel *channel;
@@ -67,7 +70,7 @@ void csw_score_result(const csw_config *config, const csw_channel *channel,
         !csw_config_find(config, "estimator.tau"))
         add_theory(&traits, laws[0].kind == CSW_GAUSSIAN && channel->law.family == CSW_LAW_LINEAR,
                    result);
-    if (traits.certifies)
+    if (traits.certifies && result->eval_samples >= FEWEST_CERTIFYING)
         result->lower_95_nats = result->estimate_nats - 1.6448536269514722 * result->stderr_nats;
 
     /* An estimator falls short by about e^I over the count behind its ceiling. */

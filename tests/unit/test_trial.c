@@ -174,6 +174,14 @@ START_TEST(a_tiny_batch_still_whitens_many_dimensions) {
 }
 END_TEST
 
+START_TEST(a_few_samples_give_no_confidence_bound) {
+    const test_job job = job_of("channel.name=awgn snr_db=0 input.name=pam train.steps=0 "
+                                "train.warmup=0 eval.batches=2 eval.samples=%d",
+                                999 + _i);
+    ck_assert_int_eq(isfinite(result_of(job, 0)->lower_95_nats) != 0, _i);
+}
+END_TEST
+
 START_TEST(a_job_that_blows_up_says_so) {
     const test_job job =
         job_of("channel.name=awgn snr_db=40 estimator.name=nwj train.lr=1000 train.steps=200");
@@ -219,6 +227,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, one_wild_row_changes_little, 0, 4);
     tcase_add_loop_test(tests, faded_cells_do_no_harm, 0, 2);
     tcase_add_test(tests, a_tiny_batch_still_whitens_many_dimensions);
+    tcase_add_loop_test(tests, a_few_samples_give_no_confidence_bound, 0, 2);
     tcase_add_test(tests, a_job_that_blows_up_says_so);
     tcase_add_loop_test(tests, a_bad_match_is_refused_with_its_cause, 0, CSW_LENGTH(refusals));
 }
