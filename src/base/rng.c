@@ -1,6 +1,7 @@
 #include "base/rng.h"
 
 #include <gsl/gsl_randist.h>
+#include <math.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -50,6 +51,11 @@ double csw_rng_normal(csw_rng *rng) {
 
 double csw_rng_poisson(csw_rng *rng, double mean) {
     csw_rng own = csw_rng_split(rng); /* the number of draws varies, and must shift no later one */
+    if (!(mean >= 0) || isinf(mean))
+        return NAN;
+    /* GSL counts in 32 bits. Past this mean the normal law is within 1e-10 nats. */
+    if (mean > 1e9)
+        return round(mean + sqrt(mean) * csw_rng_normal(&own));
     const gsl_rng view = csw_rng_gsl(&own);
     return gsl_ran_poisson(&view, mean);
 }

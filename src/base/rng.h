@@ -19,7 +19,7 @@ uint64_t csw_rng_bits(csw_rng *rng);
 double csw_rng_uniform(csw_rng *rng); /* on (0, 1), ends excluded */
 double csw_rng_normal(csw_rng *rng);
 int csw_rng_below(csw_rng *rng, int count);
-double csw_rng_poisson(csw_rng *rng, double mean);
+double csw_rng_poisson(csw_rng *rng, double mean); /* NaN for a mean that is not valid */
 
 /* A view through which GSL's samplers draw from the stream. */
 gsl_rng csw_rng_gsl(csw_rng *rng);

@@ -29,11 +29,6 @@ static double draw_normal(csw_random *random) {
 }
 
 static double draw_poisson(csw_random *random, double mean) {
-    if (!(mean >= 0) || isinf(mean))
-        return NAN;
-    /* GSL counts in 32 bits. Past this mean the normal law is within 1e-10 nats. */
-    if (mean > 1e9)
-        return round(mean + sqrt(mean) * draw_normal(random));
     return csw_rng_poisson(&((source *)random)->rng, mean);
 }
 

@@ -45,7 +45,17 @@ START_TEST(snr_sets_the_level) {
     ck_assert_double_eq(csw_channel_snr_db(config), 20);
 }
 
+START_TEST(a_poisson_draw_takes_any_mean) {
+    csw_rng rng = csw_rng_stream(1, 1);
+    ck_assert_double_eq_tol(csw_rng_poisson(&rng, 1e12), 1e12, 5e6);
+    ck_assert_double_nan(csw_rng_poisson(&rng, NAN));
+    ck_assert_double_nan(csw_rng_poisson(&rng, INFINITY));
+    ck_assert_double_nan(csw_rng_poisson(&rng, -1));
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_poisson_draw_takes_any_mean);
     tcase_add_test(tests, numbers_are_decimal_and_read_back);
     tcase_add_test(tests, normal_draws_follow_the_normal_law);
     tcase_add_test(tests, an_unknown_key_names_the_nearest);
