@@ -1,9 +1,9 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/command.h"
+#include "reference/libraries.h"
 #include "store/store.h"
 
-#include <cblas.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -73,7 +73,7 @@ int main(int argc, char **argv) {
     }
     csw_out_of_memory = out_of_memory;
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is an error like a full disk */
-    openblas_set_num_threads(1);
+    csw_libraries_prepare();
     csw_store_start();
     csw_error error = {0};
     int code = dispatch(argc - 1, argv + 1, &error);
