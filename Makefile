@@ -167,7 +167,7 @@ lint-scripts:
 	shellcheck -x $(SHELL_FILES)
 	ruff check .
 	ruff format --check .
-	$(if $(wildcard analysis/capsweep),$(PYTHON) -m mypy --strict --ignore-missing-imports analysis/capsweep)
+	$(PYTHON) -m mypy --strict --ignore-missing-imports analysis/capsweep
 $(TIDY): tidy/%:
 	$(call say,TIDY,$*) clang-tidy --quiet $* -- $(SOURCE_FLAGS) -fno-caret-diagnostics \
 	  -DCSW_SIMD=baseline -DCSW_VERSION='""'

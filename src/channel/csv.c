@@ -1,6 +1,7 @@
 #include "channel/csv.h"
 
 #include "base/stats.h"
+#include "base/system.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -11,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MOST_MEBIBYTES = 256, MOST_CELLS = 16000000, LONGEST_NUMBER = 400 };
 
@@ -174,24 +174,9 @@ static csw_status split(csw_csv *csv, char *text, size_t size, csw_error *error)
     return csv->rows ? CSW_OK : CSW_FAIL(error, CSW_BAD_INPUT, "%s is empty", csv->path);
 }
 
-/* NULL with errno set on failure; EFBIG past `most` bytes. */
-static char *read_bytes(csw_arena *arena, const char *path, size_t most, size_t *size) {
-    struct stat about;
-    FILE *file = stat(path, &about) == 0 ? fopen(path, "rb") : NULL;
-    if (!file)
-        return NULL;
-    const size_t room = (size_t)about.st_size > most ? 0 : (size_t)about.st_size + 1;
-    char *bytes = CSW_NEW(arena, char, room);
-    *size = fread(bytes, 1, room, file);
-    const int cause = ferror(file) ? errno : room ? 0 : EFBIG;
-    fclose(file);
-    errno = cause;
-    return cause ? NULL : bytes;
-}
-
 static csw_status load(csw_csv *csv, csw_error *error) {
     size_t size;
-    char *bytes = read_bytes(csv->arena, csv->path, (size_t)MOST_MEBIBYTES << 20, &size);
+    char *bytes = csw_file_load(csv->arena, csv->path, (size_t)MOST_MEBIBYTES << 20, &size);
     if (!bytes && errno == EFBIG)
         return CSW_FAIL(error, CSW_BAD_INPUT, "%s is larger than %d MiB", csv->path,
                         MOST_MEBIBYTES);

@@ -354,15 +354,6 @@ const csw_result *csw_trial_advance(csw_trial *trial) {
     return &s->result;
 }
 
-double csw_trial_progress(const csw_trial *trial) {
-    const trial_state *s = trial->state;
-    const double steps = fmax(csw_config_real(trial->config, "train.steps"), 1);
-    const double trained = fmin(1, (double)(s->steps_before + (s->step > 0 ? s->step : 0)) / steps);
-    const double scored =
-        s->phase == EVALUATE ? fmin(1, s->tally.influence.count / s->samples) : s->phase > EVALUATE;
-    return fmin(1, (s->fold + 0.7 * trained + 0.3 * scored) / trial->fold_count);
-}
-
 size_t csw_trial_state_size(const csw_trial *trial) {
     return csw_arena_state_size(trial->arena) + csw_arena_state_size(trial->learner->arena);
 }

@@ -18,8 +18,6 @@ void csw_trial_free(csw_trial *trial);
 /* Does one training step or one block of the evaluation. Returns the result, which the trial owns,
    once it is done or has diverged, and NULL before. */
 const csw_result *csw_trial_advance(csw_trial *trial);
-/* Roughly, from 0 to 1. */
-double csw_trial_progress(const csw_trial *trial);
 
 /* The whole state between two steps. It restores into a trial that the same build created from the
    same arguments. */
