@@ -19,6 +19,8 @@ typedef enum { SETUP_STREAM, FOLD_STREAM, STOPPING_STREAM, DESCRIBE_STREAM, WORK
 
 static const double INPUT_SHARE = 0.85; /* of a round; the critic then settles on a still input */
 enum { MOST_PILOT = 4096, SIZING_SAMPLES = 32000, STOPPING_PERIOD = 10, STOPPING_SAMPLES = 4000 };
+enum { FEWEST_TO_JUDGE = 100 }; /* steps in the last round */
+static const double BLOWN_UP_NATS = -10;
 
 typedef struct {
     phase phase;
@@ -233,7 +235,7 @@ static bool unconverged(const csw_trial *t, double dual_nats) {
     const double early = csw_stats_stderr(&s->quarter[0]), late = csw_stats_stderr(&s->quarter[1]);
     if (csw_config_is(t->config, "estimator.critic", "exact"))
         return false;
-    if (s->steps < 100) /* too few to tell */
+    if (s->steps < FEWEST_TO_JUDGE)
         return true;
     /* Still climbing, worse on fresh samples than on training batches, or far better at some x than
        on average. With finite data all are signs of overfitting, which stopping early deals with.
@@ -245,10 +247,24 @@ static bool unconverged(const csw_trial *t, double dual_nats) {
             dual_nats - s->tally.estimate_nats > 0.1 + 25 * error);
 }
 
+/* A capped critic stays finite however wildly it trains. But no information is negative, and one
+   rare term that pulls an estimate down raises its error as much. */
+static bool blew_up(const csw_trial *t) {
+    const csw_tally *tally = &t->state->tally;
+    return t->state->steps >= FEWEST_TO_JUDGE &&
+           !csw_config_is(t->config, "estimator.critic", "exact") &&
+           tally->estimate_nats + 4 * csw_stats_stderr(&tally->influence) < BLOWN_UP_NATS;
+}
+
 static void end_evaluation(const csw_trial *t) {
     trial_state *s = t->state;
     const csw_tally *tally = &s->tally;
     const csw_input *input = t->learner->input[0];
+    if (blew_up(t)) {
+        snprintf(t->learner->fault, sizeof t->learner->fault,
+                 "the estimate fell to %.3g nats: try a lower train.lr", tally->estimate_nats);
+        return;
+    }
     const double share = 1.0 / t->fold_count;
     double variance = pow(csw_stats_stderr(&tally->influence), 2);
     if (t->folds)
