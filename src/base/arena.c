@@ -40,6 +40,10 @@ void *csw_resize(void *memory, size_t count, size_t size) {
     return checked(realloc(memory, bytes ? bytes : 1));
 }
 
+void *csw_make_room(void *items, int count, size_t size) {
+    return count & (count - 1) ? items : csw_resize(items, count ? 2 * (size_t)count : 1, size);
+}
+
 csw_arena *csw_arena_create(void) {
     return checked(calloc(1, sizeof(csw_arena)));
 }

@@ -13,6 +13,8 @@ extern void (*csw_out_of_memory)(void);
 
 /* realloc for count items, for arrays that grow. Release with free. */
 void *csw_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+/* Room for one more item in such an array, which doubles whenever its count is a power of two. */
+void *csw_make_room(void *items, int count, size_t size);
 
 csw_arena *csw_arena_create(void);
 void csw_arena_free(csw_arena *arena);

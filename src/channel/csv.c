@@ -131,11 +131,6 @@ static char *unquote(const span *cell, char *out) {
     return out + 1;
 }
 
-/* Room for one more item. The capacity is the count rounded up to a power of two. */
-static void *grow(void *items, int count, size_t size) {
-    return count & (count - 1) ? items : csw_resize(items, count ? 2 * count : 1, size);
-}
-
 static csw_status split(csw_csv *csv, char *text, size_t size, csw_error *error) {
     cursor c = {.at = text, .line = 1, .separator = find_separator(text)};
     char *out = CSW_NEW(csv->arena, char, size + 3) + 1; /* unquote looks back one byte */
@@ -155,7 +150,7 @@ static csw_status split(csw_csv *csv, char *text, size_t size, csw_error *error)
                                       MOST_CELLS);
             const char *copy = out;
             out = unquote(&cell, out);
-            csv->cells = grow(csv->cells, cells, sizeof *csv->cells);
+            csv->cells = csw_make_room(csv->cells, cells, sizeof *csv->cells);
             csv->cells[cells++] = copy + strspn(copy, " ");
             if (*copy) {
                 row.used = row.count + 1;
@@ -163,7 +158,7 @@ static csw_status split(csw_csv *csv, char *text, size_t size, csw_error *error)
             }
         }
         if (row.used) {
-            csv->row = grow(csv->row, csv->rows, sizeof row);
+            csv->row = csw_make_room(csv->row, csv->rows, sizeof row);
             csv->row[csv->rows++] = row;
         }
     }

@@ -4,13 +4,8 @@
 #include <string.h>
 #include <xxhash.h>
 
-/* Lists double whenever their count reaches a power of two. */
-static void *with_room(void *list, int count, size_t size) {
-    return count & (count - 1) ? list : csw_resize(list, count ? 2 * (size_t)count : 1, size);
-}
-
 #define APPEND(list, count, item)                                                                  \
-    ((list) = with_room(list, count, sizeof *(list)), (list)[(count)++] = (item))
+    ((list) = csw_make_room(list, count, sizeof *(list)), (list)[(count)++] = (item))
 
 csw_plan *csw_plan_create(void) {
     csw_arena *arena = csw_arena_create();
