@@ -65,8 +65,8 @@ static double objective(const probe *p, csw_pass pass) {
     for (int i = 0; i < N; i++)
         logistic -= log1p(exp(-terms->a[i])) + log1p(terms->b[i]);
     /* Below 1, where the estimate takes it as 1, chi2's second network still climbs its reading. */
-const double below = sums.c_sign < 0 && p->training ? fmin(sums.c - N, 0) : 0;
-return p->logistic ? logistic : N * csw_sums_estimate(&sums) - below;
+    const double below = sums.c_sign < 0 && p->training ? fmin(sums.c - N, 0) : 0;
+    return p->logistic ? logistic : N * csw_sums_estimate(&sums) - below;
 }
 
 /* A kink of a ReLU spoils the odd difference, so the misses of several directions are summed. */
@@ -99,11 +99,11 @@ START_TEST(weights) {
     probe p = probe_of(_i);
     p.logistic = cases[_i].logistic;
     p.training = true;
-/* A pass that trains also moves running averages. */
-void *state = csw_arena_alloc(test_arena, 1, csw_arena_state_size(p.learner->arena));
-csw_arena_save(p.learner->arena, state);
-objective(&p, CSW_TRAIN);
-csw_arena_restore(p.learner->arena, state);
+    /* A pass that trains also moves running averages. */
+    void *state = csw_arena_alloc(test_arena, 1, csw_arena_state_size(p.learner->arena));
+    csw_arena_save(p.learner->arena, state);
+    objective(&p, CSW_TRAIN);
+    csw_arena_restore(p.learner->arena, state);
     for (int net = 0; net < CSW_MAX_NETWORKS; net++) {
         const csw_mlp *mlp = p.view->estimator->network[net];
         for (int l = 0; cases[_i].sign[net] && l <= mlp->hidden.depth; l++) {
@@ -124,11 +124,11 @@ static void check_slopes(const probe *p, double *values, const double *slope, in
     for (int i = 0; i < size; i++) {
         const double saved = values[i], step = 2e-4;
         int near = 0;
- for (int other = 0; other < size; other++)
- near += fabs(values[other] - saved) <= step;
- if (near > 1)
- continue;
- values[i] = saved + step;
+        for (int other = 0; other < size; other++)
+            near += fabs(values[other] - saved) <= step;
+        if (near > 1)
+            continue;
+        values[i] = saved + step;
         const double above = objective(p, 0);
         values[i] = saved - step;
         const double difference = (above - objective(p, 0)) / (2 * step);
