@@ -94,10 +94,34 @@ static csw_estimator_traits traits(const csw_estimator_type *type, const csw_con
                                   .final_cost = 2e-7 + row};
 }
 
+/* An output that repeats exactly has an atom there, and no finite differential entropy. */
+static csw_status check(const csw_config *config, const csw_sampler *sampler, csw_error *error) {
+    enum { ROWS = 32, LEVELS = 5 };
+    const csw_constraint *constraint = sampler->constraint;
+    csw_rng rng = csw_rng_stream(0, 0);
+    for (int level = 0; !sampler->y_whole && !constraint->labels && level < LEVELS; level++) {
+        double x[ROWS * CSW_MAX_DIM] = {0}, y[ROWS * CSW_MAX_DIM];
+        for (int i = 0; i < ROWS; i++) {
+            x[i * sampler->x_dim] = (level - 2) * csw_constraint_scale(constraint);
+            csw_constraint_clamp(constraint, x + i * sampler->x_dim);
+        }
+        sampler->sample(sampler->self, &rng, ROWS, x, y);
+        for (int i = 0; i < ROWS * sampler->y_dim; i++)
+            for (int other = i % sampler->y_dim; other < i; other += sampler->y_dim)
+                if (y[i] == y[other])
+                    return CSW_REJECT(error, config, "estimator.name",
+                                      "doe needs an output with a density or of whole numbers, and "
+                                      "this one repeats the value %g: use known_prior",
+                                      y[i]);
+    }
+    return CSW_OK;
+}
+
 const csw_estimator_type csw_estimator_doe = {
     {"doe", "h(Y) - h(Y | X), from two fitted densities. Not a bound. No ceiling",
      CSW_PARAMS(CSW_HIDDEN_PARAM(.help = "widths of the hidden layers; [32, 32] by default"))},
     defaults,
     traits,
     create,
-    "auto"};
+    "auto",
+    check};

@@ -93,6 +93,8 @@ struct csw_estimator_type {
     csw_estimator_traits (*traits)(const csw_estimator_type *type, const csw_config *config);
     csw_estimator *(*create)(const csw_estimator_type *type, const csw_estimator_setup *setup);
     const char *input; /* the default, where the channel's inputs are not labels */
+    /* Optional: whether it suits the channel. */
+    csw_status (*check)(const csw_config *config, const csw_sampler *sampler, csw_error *error);
 };
 
 /* Each is the `about` of a csw_estimator_type. Ends with NULL. */

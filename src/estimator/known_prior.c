@@ -76,4 +76,4 @@ const csw_estimator_type csw_estimator_known_prior = {
     defaults,
     traits,
     create,
-    "auto"};
+    .input = "auto"};

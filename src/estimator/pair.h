@@ -56,7 +56,7 @@ extern const csw_param csw_param_critic, csw_param_learned_critic, csw_param_cri
 #define CSW_PAIR_TYPE(name, summary, ...)                                                          \
     {                                                                                              \
         {name, summary, CSW_PARAMS(__VA_ARGS__)}, csw_pair_defaults, csw_pair_traits,              \
-            csw_pair_create, "ndt"                                                                 \
+            csw_pair_create, .input = "ndt"                                                        \
     }
 
 /* `negatives` or `eval_negatives`, as a count for csw_negatives_plan. */

@@ -169,6 +169,8 @@ csw_status csw_spec_resolve(csw_spec *spec, csw_config *config, const csw_channe
         csw_config_default(config, "train.steps", "1200");
         csw_config_default(config, "train.warmup", "20");
     }
+    if (type->check)
+        CSW_TRY(type->check(config, sampler, error));
     type->defaults(type, config, sampler);
     CSW_TRY(csw_params_resolve(&type->about, config, "estimator", error));
     CSW_TRY(csw_params_resolve(&csw_train_section, config, "train", error));

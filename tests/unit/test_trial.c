@@ -194,6 +194,8 @@ END_TEST
 
 static const char *const refusals[][2] = {
     {"peak_awgn channel.peak=2 input.name=gaussian", "limit on the peak"},
+    {"formula channel.y=max(x+z,0) channel.noise.z=normal channel.peak=3 estimator.name=doe",
+     "repeats the value 0"},
     {"awgn snr_db=0 input.name=qam", "two-dimensional"},
     {"awgn snr_db=0 channel.dim=2 input.name=qam input.points=8", "square"},
     {"awgn snr_db=0 channel.dim=3 input.name=grid", "use density"},
