@@ -53,8 +53,9 @@ static csw_status reject_item(const csw_setting *setting, const char *item, csw_
         snprintf(numbers, sizeof numbers, "a %snumber from %.10g to %.10g%s",
                  param->kind == CSW_INTEGER ? "whole " : "", param->min, param->max,
                  param->words ? ", or " : "");
-    csw_error_set(error, setting->line, "%s is '%s', but must be %s%s%s", setting->key, item,
-                  numbers, param->words ? "one of: " : "", param->words ? param->words : "");
+    csw_error_set(error, setting->line, "%s is '%s', but must be %s%s%s%s", setting->key, item,
+                  numbers, param->words ? "one of: " : "", param->words ? param->words : "",
+                  *numbers ? csw_number_advice(item) : "");
     return CSW_BAD_INPUT;
 }
 

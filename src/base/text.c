@@ -14,6 +14,15 @@ bool csw_number_parse(const char *text, double *value) {
     return end != text && !*end && !text[strspn(text, "0123456789+-.eE")] && isfinite(*value);
 }
 
+const char *csw_number_advice(const char *text) {
+    if (strstr(text, "−") || strstr(text, "–"))
+        return " (type the minus sign as a plain -)";
+    if (strpbrk(text, ",;: "))
+        return " (write a decimal as 2.5, with no unit, a list as [0, 5] and a range as {from: 0, "
+               "to: 20, step: 5})";
+    return "";
+}
+
 csw_number csw_number_format(double value) {
     csw_number number;
     if (fabs(value) < 1e15 && value == (long long)value) { /* the same text, several times sooner */

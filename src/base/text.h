@@ -6,6 +6,8 @@
 
 /* A finite decimal number and nothing else: "010" is ten, and "0x10" and "inf" are refused. */
 bool csw_number_parse(const char *text, double *value);
+/* What to add to the refusal of a number in a sweep file; empty if no common slip explains it. */
+const char *csw_number_advice(const char *text);
 
 typedef struct {
     char text[32];

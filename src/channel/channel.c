@@ -31,10 +31,11 @@ static csw_status set_levels(const csw_channel_type *type, csw_config *config, c
     if (!type->levels[0])
         return CSW_REJECT(error, config, "snr_db", "snr_db has no meaning for %s",
                           type->about.name);
-    if (snr->count != 1 || !csw_number_parse(snr->items[0], &snr_db) || fabs(snr_db) > most)
+    const char *typed = snr->count ? snr->items[0] : "";
+    if (snr->count != 1 || !csw_number_parse(typed, &snr_db) || fabs(snr_db) > most)
         return CSW_REJECT(error, config, "snr_db",
-                          "snr_db is '%s', but must be a number from %g to %g",
-                          snr->count ? snr->items[0] : "", -most, most);
+                          "snr_db is '%s', but must be a number from %g to %g%s", typed, -most,
+                          most, csw_number_advice(typed));
     /* Rounded, so that the last bit of pow never changes a job's identity. */
     const double level = csw_number_round(pow(10, snr_db / type->db_per_decade), 14);
     for (int u = 0; u < CSW_MAX_USERS && type->levels[u]; u++) {

@@ -92,7 +92,10 @@ csw_status csw_layout_find(csw_layout *layout, const csw_csv *csv, csw_error *er
             header = row;
     }
     if (row == end)
-        return CSW_FAIL(error, CSW_BAD_INPUT, "%s has no row of probabilities", csv->path);
+        return CSW_FAIL(
+            error, CSW_BAD_INPUT,
+            "%s has no row of probabilities that one of tab, semicolon, comma or space separates",
+            csv->path);
     /* "x,0,1" above "0,0.9,0.1" */
     if (!header && end - row > 1 && reads_zero_one(csv, row, true) &&
         !numeric(csw_csv_cell(csv, row, 0)) && numeric(csw_csv_cell(csv, end - 1, 0)))

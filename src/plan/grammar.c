@@ -162,8 +162,9 @@ static csw_status read_params(reader *r, const csw_section *section, const csw_c
         for (int c = 0; !component && !param && section->components && section->components[c]; c++)
             param = param_of(section->components[c], name);
         if (strchr(name, '.'))
-            return CSW_REJECT_NODE(r->error, map->keys[i], "%s has no key '%s'", section->name,
-                                   name);
+            return CSW_REJECT_NODE(r->error, map->keys[i], "%s has no key '%s'%s", section->name,
+                                   name,
+                                   strchr(name, ':') ? ": a space must follow each colon" : "");
         const key k = {
             map->keys[i],
             csw_arena_printf(r->arena, "%s.%s", section->name, param ? param->name : name), param};

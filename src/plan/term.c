@@ -21,6 +21,10 @@ csw_status csw_term_read_range(csw_term *term, csw_error *error) {
         int k = 0;
         for (; k < 3 && csw_node_place(map, names[k]) != i; k++)
             csw_nearest_offer(&nearest, names[k]);
+        double digits;
+        if (k == 3 && csw_number_parse(nearest.typed, &digits))
+            return CSW_REJECT_NODE(error, map->keys[i],
+                                   "'%s' has no value: write decimals with a point", nearest.typed);
         if (k == 3)
             return CSW_REJECT_NODE(error, map->keys[i],
                                    "a range for %s takes from, to and step, once each, not '%s'; "

@@ -41,6 +41,9 @@ static csw_status reject_syntax(reader *r) {
     const int line = (int)parser->problem_mark.line + 1;
     if (parser->buffer.pointer[0] == '\t')
         csw_error_set(r->error, line, "YAML allows no tab here: indent with spaces");
+    else if (parser->context && strstr(parser->context, "simple key"))
+        csw_error_set(r->error, (int)parser->context_mark.line + 1,
+                      "this is not `key: value`, with a colon and then an ordinary space");
     else if (parser->context)
         csw_error_set(r->error, line, "not valid YAML: %s, %s that starts on line %d",
                       parser->problem, parser->context, (int)parser->context_mark.line + 1);
@@ -150,7 +153,11 @@ static csw_status read_scalar(reader *r, csw_node *node) {
     const char *text = copy(r, r->event.data.scalar.value);
     if (!text || strlen(text) != r->event.data.scalar.length)
         return CSW_REJECT_NODE(r->error, node, "a value may not hold a NUL character");
-    if (r->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE || (*text && strcmp(text, "~") != 0))
+    const bool plain = r->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    if (plain && strncmp(text, "\xc2\xa0", 2) == 0)
+        return CSW_REJECT_NODE(r->error, node,
+                               "this line has a no-break space: type ordinary spaces instead");
+    if (!plain || (*text && strcmp(text, "~") != 0))
         node->text = text;
     return CSW_OK;
 }
