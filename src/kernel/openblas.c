@@ -26,6 +26,8 @@ static void multiply(const csw_product *p) {
 csw_kernel csw_kernel_openblas;
 
 __attribute__((constructor)) static void complete(void) {
+    /* A static OpenBLAS starts after this, and corrupts memory if set before it has counted. */
+    openblas_get_num_threads();
     openblas_set_num_threads(1); /* a rank has one core */
     csw_kernel_openblas = csw_kernel_baseline;
     csw_kernel_openblas.name = "openblas";
