@@ -23,6 +23,18 @@ static void exercise(csw_results *results) {
     csw_parameters_collect(plan->arena, plan);
 }
 
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);
+
+/* Changes a few bytes in place. HDF5 refuses at once a file whose offsets have shifted. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
+    enum { WINDOW = 16 };
+    if (size <= WINDOW)
+        return LLVMFuzzerMutate(data, size, most);
+    LLVMFuzzerMutate(data + seed % (size - WINDOW + 1), WINDOW, WINDOW);
+    return size;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *path = fuzz_file(data, size);
     csw_store_start();
