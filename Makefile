@@ -15,7 +15,8 @@ CORES := $(shell nproc 2>/dev/null || echo 1)
 
 PACKAGES := build-essential pkg-config openmpi-bin libopenmpi-dev libhdf5-openmpi-dev hdf5-tools \
   libopenblas-dev liblapacke-dev libgsl-dev libxxhash-dev libyaml-dev libmuparser-dev check \
-  python3-pytest python3-h5py python3-numpy python3-pandas python3-matplotlib $(MORE_PACKAGES)
+  python3-pytest python3-h5py python3-numpy python3-pandas python3-matplotlib python3-yaml \
+  $(MORE_PACKAGES)
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
