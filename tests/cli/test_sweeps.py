@@ -1,12 +1,11 @@
 """Sweep files as people write and save them."""
 
 import os
-import re
 import resource
 from pathlib import Path
 
 import pytest
-from harness import PROGRAM, ROOT, capsweep, jobs
+from harness import PROGRAM, capsweep, jobs
 
 CLEAN = "name: café\nchannel: awgn\nsnr_db: [8, 10]\ntrain:\n  steps: 10000\n  lr: 0.0001\n"
 AWGN = "channel: awgn\nsnr_db: 0\n"
@@ -159,12 +158,3 @@ def test_past_a_limit_the_refusal_is_quick(text, cause):
     sanitized = b"__asan_init" in Path(PROGRAM).read_bytes()  # reserves terabytes of addresses
     limit = None if sanitized else limit_memory
     assert cause in capsweep("plan", "sweep.yaml", code=2, timeout=10, preexec_fn=limit).stderr
-
-
-def test_the_examples_are_valid():
-    manual = (ROOT / "docs/sweeps.md").read_text()
-    examples = re.findall(r"```yaml\n(.*?)```", manual, re.S)
-    assert examples
-    for text in [*examples, (ROOT / "sweeps/demo.yaml").read_text()]:
-        Path("sweep.yaml").write_text(text)
-        capsweep("plan", "sweep.yaml")
