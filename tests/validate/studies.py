@@ -34,6 +34,18 @@ def paper_awgn() -> Table:
     return grid("AWGN", study("paper-awgn"), "estimator", "snr_db", "{:g} dB")
 
 
+def paper_variance() -> Table:
+    title = "AWGN: standard deviation of the frozen estimator over batches of 256"
+    return grid(
+        title,
+        study("paper-awgn"),
+        "estimator",
+        "snr_db",
+        "{:g} dB",
+        lambda case: f"{math.sqrt(mean(case.batch_variance)):.3f}",
+    )
+
+
 def paper_test_size() -> Table:
     return grid(
         "Test size, at 8 dB", study("paper-test-size"), "estimator", "eval.samples", "{:,.0f}"
@@ -137,6 +149,7 @@ def limits() -> Table:
 TABLES = [
     limits,
     paper_awgn,
+    paper_variance,
     paper_test_size,
     paper_smile_tau,
     paper_optical,
