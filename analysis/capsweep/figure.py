@@ -44,6 +44,6 @@ def draw(results: Results, section: Section, panel: Panel) -> Figure:
 def save(results: Results, section: Section, panel: Panel, stem: Path) -> None:
     with matplotlib.style.context(["default", STYLE]):
         figure = draw(results, section, panel)
-        box = figure.get_tightbbox(FigureCanvasAgg(figure).get_renderer()).padded(0.06)
+        box = figure.get_tightbbox(FigureCanvasAgg(figure).get_renderer()).padded(0.12)
         figure.savefig(f"{stem}.png", bbox_inches=box)
         figure.savefig(f"{stem}.pdf", bbox_inches=box, metadata={"CreationDate": None})

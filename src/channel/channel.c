@@ -4,6 +4,8 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
+#include <xxhash.h>
 
 typedef struct {
     char text[64];
@@ -87,6 +89,26 @@ csw_status csw_channel_create(const csw_config *config, csw_channel **channel, c
         *channel = NULL;
     }
     return status;
+}
+
+uint64_t csw_channel_table_hash(const csw_channel *channel) {
+    const csw_constraint *inputs = channel->sampler.constraint;
+    const csw_measurements *data = channel->measurements;
+    const size_t labels = inputs->labels, rows = data ? data->rows : 0;
+    uint64_t hash = 0;
+    for (size_t k = 0; k < labels; k++)
+        hash =
+            XXH3_64bits_withSeed(inputs->label_names[k], strlen(inputs->label_names[k]) + 1, hash);
+    if (inputs->label_costs)
+        hash = XXH3_64bits_withSeed(inputs->label_costs, sizeof(double) * labels, hash);
+    if (channel->law.matrix)
+        hash = XXH3_64bits_withSeed(channel->law.matrix,
+                                    sizeof(double) * labels * channel->law.outputs, hash);
+    if (data) {
+        hash = XXH3_64bits_withSeed(data->label, sizeof(int) * rows, hash);
+        hash = XXH3_64bits_withSeed(data->y, sizeof(double) * rows * channel->sampler.y_dim, hash);
+    }
+    return hash;
 }
 
 void csw_channel_free(csw_channel *channel) {

@@ -67,6 +67,8 @@ double csw_channel_snr_db(const csw_config *config);
 
 /* From a resolved configuration. The channel keeps no pointer into it. */
 csw_status csw_channel_create(const csw_config *config, csw_channel **channel, csw_error *error);
+/* A hash of what was read from a table, whatever form its file had. 0 for another channel. */
+uint64_t csw_channel_table_hash(const csw_channel *channel);
 void csw_channel_free(csw_channel *channel);
 
 #endif

@@ -103,8 +103,8 @@ static uint64_t mix(uint64_t id, const char *text) {
 }
 
 csw_status csw_canonical_write(const csw_config *config, const char *section,
-                               csw_file_hashes *files, csw_buffer *text, uint64_t *id,
-                               csw_error *error) {
+                               csw_file_hashes *files, uint64_t table, csw_buffer *text,
+                               uint64_t *id, csw_error *error) {
     const size_t prefix = strlen(section);
     csw_setting *sorted = CSW_NEW(config->arena, csw_setting, config->count);
     int count = 0;
@@ -130,8 +130,9 @@ csw_status csw_canonical_write(const csw_config *config, const char *section,
         size_t identity = text->size;
         add_value(text, setting);
         if (setting->param && setting->param->kind == CSW_FILE) {
-            uint64_t hash;
-            CSW_TRY(hash_file(files, setting, setting->items[0], &hash, error));
+            uint64_t hash = table;
+            if (!table)
+                CSW_TRY(hash_file(files, setting, setting->items[0], &hash, error));
             csw_buffer_add(text, HASH_COMMENT);
             identity = text->size;
             csw_buffer_add(text, csw_id_format(hash).text);

@@ -14,10 +14,11 @@ typedef struct {
 
 void csw_file_hashes_free(csw_file_hashes *files);
 
-/* Appends one section's lines to `text`, and mixes its settings into `id`. */
+/* Appends one section's lines to `text`, and mixes its settings into `id`. A file counts by its
+   bytes, unless `table` is not 0 and stands for it. */
 csw_status csw_canonical_write(const csw_config *config, const char *section,
-                               csw_file_hashes *files, csw_buffer *text, uint64_t *id,
-                               csw_error *error);
+                               csw_file_hashes *files, uint64_t table, csw_buffer *text,
+                               uint64_t *id, csw_error *error);
 
 /* Reads such text back, for display. A file's setting is followed by "<key>_hash". */
 typedef void csw_setting_visitor(void *context, const char *key, const char *value);

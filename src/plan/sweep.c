@@ -32,20 +32,28 @@ static csw_status resolve_channel(csw_resolver *r, const csw_choice *last, const
     apply(last, folder, r->config);
     CSW_TRY(csw_channel_resolve(r->config, error));
     uint64_t id = 0;
-    CSW_TRY(csw_canonical_write(r->config, "channel", &r->files, &r->text, &id, error));
-    if (r->channel && id == r->point_id)
+    CSW_TRY(csw_canonical_write(r->config, "channel", &r->files, 0, &r->text, &id, error));
+    if (!r->channel || id != r->source_id) {
+        csw_channel_free(r->channel);
+        r->channel = NULL;
+        CSW_TRY(
+            (r->guarded ? csw_guarded_create : csw_channel_create)(r->config, &r->channel, error));
+        r->source_id = id;
+        r->table = csw_channel_table_hash(r->channel);
+    }
+    r->point_id = r->table ? 0 : id;
+    if (!r->table)
         return CSW_OK;
-    csw_channel_free(r->channel);
-    r->channel = NULL;
-    r->point_id = id;
-    return (r->guarded ? csw_guarded_create : csw_channel_create)(r->config, &r->channel, error);
+    r->text.size = 0;
+    return csw_canonical_write(r->config, "channel", &r->files, r->table, &r->text, &r->point_id,
+                               error);
 }
 
 static csw_status resolve_rest(csw_resolver *r, csw_spec *spec, csw_error *error) {
     CSW_TRY(csw_spec_resolve(spec, r->config, r->channel, error));
     r->setup_id = r->point_id;
     for (int s = 1; s < CSW_SECTIONS; s++)
-        CSW_TRY(csw_canonical_write(r->config, csw_sections[s].name, &r->files, &r->text,
+        CSW_TRY(csw_canonical_write(r->config, csw_sections[s].name, &r->files, 0, &r->text,
                                     &r->setup_id, error));
     return CSW_OK;
 }

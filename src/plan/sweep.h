@@ -20,6 +20,8 @@ typedef struct {
     uint64_t point_id, setup_id;
     csw_buffer text;
     csw_file_hashes files;
+    uint64_t source_id; /* the point's id with its file counted by bytes */
+    uint64_t table;
     bool guarded; /* against a plugin that crashes */
 } csw_resolver;
 

@@ -69,6 +69,22 @@ def test_other_settings_never_share_a_mean():
     ]
 
 
+@pytest.mark.parametrize(
+    "channel",
+    ["{name: dmc, file: table.csv}", "{name: samples, file: table.csv, x: a, y: [b]}"],
+)
+def test_a_table_saved_in_another_form_is_the_same_job(channel):
+    clean = "a,b\n" + "0.25,0.75\n0.5,0.5\n" * 10
+    saved = "\ufeff" + clean.replace(",", ";").replace(".", ",").replace("\n", "\r\n\r\n")
+    Path("sweep.yaml").write_text(
+        f"channel: {channel}\ntrain: {{steps: 2, batch: 16, warmup: 0}}\neval: {{samples: 64}}\n"
+    )
+    for text, output in ((clean, "clean.h5"), (saved, "saved.h5")):
+        Path("table.csv").write_bytes(text.encode())
+        capsweep("run", "sweep.yaml", "-o", output)
+    assert bits("saved.h5") == bits("clean.h5")
+
+
 def test_a_named_file_counts_by_its_contents():
     text = "channel: {name: dmc, file: m.csv}\ntrain: {steps: 2}\neval: {samples: 64}\n"
     Path("a").mkdir()
