@@ -49,13 +49,31 @@ double csw_rng_normal(csw_rng *rng) {
     return gsl_ran_gaussian_ziggurat(&view, 1);
 }
 
+/* Hormann's transformed rejection, with his constants. Its cost is flat in the mean, and GSL's is
+   not. */
+static double large_poisson(csw_rng *rng, double mean) {
+    const double b = 0.931 + 2.53 * sqrt(mean), a = 0.02483 * b - 0.059;
+    const double sure = 0.9277 - 3.6224 / (b - 2), envelope = 1.1239 + 1.1328 / (b - 3.4);
+    for (;;) {
+        const double u = csw_rng_uniform(rng) - 0.5, v = csw_rng_uniform(rng), edge = 0.5 - fabs(u);
+        const double count = floor((2 * a / edge + b) * u + mean + 0.43);
+        if (edge >= 0.07 && v <= sure)
+            return count;
+        if (count >= 0 && log(v * envelope / (a / (edge * edge) + b)) <=
+                              count * log(mean) - mean - lgamma(count + 1))
+            return count;
+    }
+}
+
 double csw_rng_poisson(csw_rng *rng, double mean) {
     csw_rng own = csw_rng_split(rng); /* the number of draws varies, and must shift no later one */
     if (!(mean >= 0) || isinf(mean))
         return NAN;
-    /* GSL counts in 32 bits. Past this mean the normal law is within 1e-10 nats. */
+    /* Past this mean the normal law is within 1e-10 nats, and the test below loses its digits. */
     if (mean > 1e9)
         return round(mean + sqrt(mean) * csw_rng_normal(&own));
+    if (mean > 256)
+        return large_poisson(&own, mean);
     const gsl_rng view = csw_rng_gsl(&own);
     return gsl_ran_poisson(&view, mean);
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* GSL counts in 32 bits, and an input with no peak reaches some tens of times its mean. */
+/* An input with no peak reaches some tens of times its mean, and draws are exact up to 1e9. */
 #define MOST_COUNTS 1e7
 
 static void sample(void *self, csw_rng *rng, int n, const double *x, double *y) {

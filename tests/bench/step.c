@@ -4,10 +4,10 @@
 #include "trial/trial.h"
 
 #include <gsl/gsl_statistics_double.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <time.h>
 
 enum { MOST_STEPS = 4096 };
@@ -16,6 +16,19 @@ static double now(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+/* getrusage would count the program that started this one. */
+static double peak_megabytes(void) {
+    char line[256];
+    double kilobytes = NAN;
+    FILE *file = fopen("/proc/self/status", "r");
+    while (file && fgets(line, sizeof line, file))
+        if (strncmp(line, "VmHWM:", 6) == 0)
+            kilobytes = strtod(line + 6, NULL);
+    if (file)
+        fclose(file);
+    return kilobytes / 1024;
 }
 
 static double peak_gflops(csw_arena *arena, const csw_kernel *kernel) {
@@ -59,9 +72,8 @@ static csw_status time_steps(csw_config *config, const csw_kernel *kernel, csw_e
             return CSW_FAIL(error, CSW_FAILED, "the trial ended");
         total += seconds[steps] = now() - start;
     }
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    printf("%.9f %.1f\n", gsl_stats_median(seconds, 1, steps), (double)usage.ru_maxrss / 1024);
+
+    printf("%.9f %.1f\n", gsl_stats_median(seconds, 1, steps), peak_megabytes());
     csw_trial_free(trial);
     csw_channel_free(channel);
     return CSW_OK;

@@ -54,7 +54,28 @@ START_TEST(a_poisson_draw_takes_any_mean) {
 }
 END_TEST
 
+/* The distribution function at whole deviations from the mean, against GSL's. */
+START_TEST(poisson_draws_follow_the_poisson_law) {
+    enum { DRAWS = 1000000, CUTS = 7 };
+    const double mean = 30.7 * pow(9, _i);
+    csw_rng rng = csw_rng_stream(2, _i);
+    double cut[CUTS], below[CUTS] = {0};
+    for (int c = 0; c < CUTS; c++)
+        cut[c] = floor(mean + (c - 3) * sqrt(mean));
+    for (int i = 0; i < DRAWS; i++) {
+        const double count = csw_rng_poisson(&rng, mean);
+        for (int c = 0; c < CUTS; c++)
+            below[c] += count <= cut[c];
+    }
+    for (int c = 0; c < CUTS; c++) {
+        const double p = gsl_cdf_poisson_P((unsigned)cut[c], mean);
+        ck_assert_double_eq_tol(below[c] / DRAWS, p, 4.5 * sqrt(p * (1 - p) / DRAWS));
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, poisson_draws_follow_the_poisson_law, 0, 4);
     tcase_add_test(tests, a_poisson_draw_takes_any_mean);
     tcase_add_test(tests, numbers_are_decimal_and_read_back);
     tcase_add_test(tests, normal_draws_follow_the_normal_law);
