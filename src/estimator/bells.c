@@ -8,6 +8,9 @@
 
 static const double PRIOR_COUNT = 4; /* samples' worth of the pooled, unit variance */
 
+static const float REACH =
+    40; /* past the outermost bells; an outlier must not score without limit */
+
 static int sums_of(const csw_bells *bells) {
     return 1 + 2 * bells->whitener.targets;
 }
@@ -76,6 +79,9 @@ void csw_bells_place(csw_bells *bells, int stride) {
                 (float)(csw_whitener_prediction(w, t, atoms.low + k * atoms.dim) + mean);
             bells->table[(2 * t + 2) * stride + k] = (float)(strength / (2 * variance));
             volume *= sqrt(variance);
+            const float centre = bells->table[(2 * t + 1) * stride + k];
+            bells->low[t] = fminf(k ? bells->low[t] : INFINITY, centre - REACH);
+            bells->high[t] = fmaxf(k ? bells->high[t] : -INFINITY, centre + REACH);
         }
         bells->table[k] = (float)(-strength * log(volume));
     }
@@ -86,7 +92,8 @@ void csw_bells_forward(csw_bells *bells, int rows, int stride, const double *y, 
     for (int r = 0; r < rows; r++)
         for (int t = 0; t < dim; t++)
             bells->v[r * dim + t] =
-                (float)csw_clamp(csw_whitener_target(&bells->whitener, t, y + r * dim), -1e8, 1e8);
+                (float)csw_clamp(csw_whitener_target(&bells->whitener, t, y + r * dim),
+                                 bells->low[t], bells->high[t]);
     bells->kernel->bells(rows, stride, dim, bells->v, bells->table, logits);
 }
 

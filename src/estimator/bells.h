@@ -20,6 +20,7 @@ typedef struct {
     double *batch;   /* the same, since the last step */
     double gradient; /* in log_strength, since the last step */
     float *table, *v;
+    float low[CSW_MAX_DIM + 1], high[CSW_MAX_DIM + 1]; /* v is held within these */
 } csw_bells;
 
 csw_bells csw_bells_create(const csw_estimator_setup *setup, int tile_rows);

@@ -140,10 +140,19 @@ static void keep_if_best(const csw_trial *t) {
     begin_scoring(t, s->phase, STOPPING_SAMPLES);
     while (!score_block(t, &rng, CSW_STOPPING))
         continue;
-    if (s->tally.estimate_nats > s->best_stopping) {
-        s->best_stopping = s->tally.estimate_nats;
+    const csw_cells *cells = t->learner->input[0]->cells;
+    double per_row = 0; /* 1 / the effective count of rows */
+    for (int k = 0; k < cells->state->count; k++)
+        per_row += pow(cells->probability[k], 2) / t->folds->count[CSW_STOPPING][k];
+    /* The best of many looks is flattered by luck. To replace the untrained state, a log likelihood
+       ratio must be more than chance explains. Near the best, a later, cooler state is the better
+       bet. */
+    const double score = s->tally.estimate_nats;
+    if (isfinite(s->best_stopping) && score < 4 * per_row)
+        return;
+    if (score + fmin(score / 20, 0.01) > s->best_stopping)
         csw_arena_save(t->learner->arena, t->best);
-    }
+    s->best_stopping = fmax(s->best_stopping, score);
 }
 
 static void begin_round(const csw_trial *t) {

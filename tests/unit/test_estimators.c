@@ -141,6 +141,16 @@ START_TEST(negatives_close_the_gap_of_a_poor_proposal) {
 }
 END_TEST
 
+/* A term is at most ln 2 here, so only an unbounded score on an outlier could spread them widely.
+ */
+START_TEST(cauchy_outliers_do_not_rule_the_estimate) {
+    const test_job job =
+        job_of("channel.name=formula channel.y=x+z channel.noise.z=cauchy channel.peak=3 "
+               "input.name=pam train.steps=0 train.warmup=60 train.batch=256 eval.samples=400000");
+    ck_assert_double_lt(result_of(job, 0)->stderr_nats, 1.5 / sqrt(400000));
+}
+END_TEST
+
 /* y = x^3 + z is AWGN on a range of 2 * 1000. */
 START_TEST(a_curved_channel_is_read_at_high_snr) {
     const test_job job =
@@ -163,5 +173,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, dv_is_biased_upward_as_one_over_the_pairs, 0, 2);
     tcase_add_test(tests, few_samples_cannot_certify_a_high_mi);
     tcase_add_test(tests, negatives_close_the_gap_of_a_poor_proposal);
+    tcase_add_test(tests, cauchy_outliers_do_not_rule_the_estimate);
     tcase_add_test(tests, a_curved_channel_is_read_at_high_snr);
 }
