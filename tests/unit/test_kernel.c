@@ -41,7 +41,7 @@ static void assert_close(double actual, double expected, double tolerance) {
 /* To the nearest value with 8 significant bits. */
 static double rounded(float value, bool bf16) {
     int exponent;
-    const double fraction = frexp(value, &exponent);
+    const double fraction = frexpf(value, &exponent);
     return bf16 ? ldexp(nearbyint(256 * fraction), exponent - 8) : value;
 }
 
