@@ -1,4 +1,4 @@
-"""Runs the examples of the README and the manual at a small size.
+"""Runs the examples of the README and the manual at a small size, and follows their links.
 
 A block is saved under the file name in the paragraph before it, as in "Save this as `my.c`".
 """
@@ -169,3 +169,24 @@ def test_every_sweep_plans(sweep, folder):
         build = f"cc -shared -fPIC -I'{ROOT}/include' {source.name} -o {source.stem}.so -lm"
         call(source, "bash", "-c", PRELUDE + build)
     assert "jobs" in capsweep("plan", sweep.name).stdout
+
+
+def prose(page):
+    return FENCE.sub("", page.read_text("utf-8"))
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_relative_link_resolves():
+    broken = []
+    for page in PAGES:
+        text = re.sub(r"`[^`]*`", "", prose(page))
+        for link in re.findall(r"""(?:\]\(|src="|href=")(?!\w+:)([^)" ]+)""", text):
+            name, _, anchor = link.partition("#")
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {link}")
+    assert not broken
