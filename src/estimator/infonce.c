@@ -11,22 +11,13 @@ static csw_row row(double score, double mean, int k) {
                      .by_mean = -k / total};
 }
 
-static const csw_param negatives_param = {
-    .name = "negatives",
-    .kind = CSW_INTEGER,
-    .min = 1,
-    .max = 16383,
-    .words = "all",
-    .help = "K in training: a count, or by default all the rest of the batch"};
+static const csw_param negatives_param = CSW_NEGATIVES_PARAM(
+    "negatives", "all", "K in training: a count, or by default all the rest of the batch");
 
-static const csw_param eval_negatives_param = {
-    .name = "eval_negatives",
-    .kind = CSW_INTEGER,
-    .min = 1,
-    .max = 16383,
-    .words = "all",
-    .help = "K in the evaluation; by default a given count, and otherwise 1999 with a separable "
-            "critic and 999 with another"};
+static const csw_param eval_negatives_param = CSW_NEGATIVES_PARAM(
+    "eval_negatives", "all",
+    "K in the evaluation; by default a given count, and otherwise 1999 with a separable "
+    "critic and 999 with another");
 
 const csw_pair_type csw_estimator_infonce = {
     CSW_PAIR_TYPE("infonce",

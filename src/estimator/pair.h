@@ -50,6 +50,13 @@ csw_estimator *csw_pair_create(const csw_estimator_type *type, const csw_estimat
 extern const csw_param csw_param_critic, csw_param_learned_critic, csw_param_critic_hidden,
     csw_param_whiten, csw_param_negatives, csw_param_eval_negatives;
 
+/* The descriptor of a count of negatives, which may also be one of these words. */
+#define CSW_NEGATIVES_PARAM(key, choices, text)                                                    \
+    {                                                                                              \
+        .name = (key), .kind = CSW_INTEGER, .min = 1, .max = 16383, .words = (choices),            \
+        .help = (text)                                                                             \
+    }
+
 #define CSW_PAIR_KEYS                                                                              \
     &csw_param_critic_hidden, &csw_param_whiten, &csw_param_negatives, &csw_param_eval_negatives
 

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { BLOCK = 8000, MOST_NEGATIVES = 16383 };
+enum { BLOCK = 8000 };
 
 static bool is_learned(const csw_config *config) {
     return !csw_config_is(config, "estimator.critic", "exact");
@@ -48,22 +48,14 @@ const csw_param csw_param_whiten = {
     .applies = is_joint,
     .needs = "critic: joint"};
 
-const csw_param csw_param_negatives = {
-    .name = "negatives",
-    .kind = CSW_INTEGER,
-    .min = 1,
-    .max = MOST_NEGATIVES,
-    .words = "all stratified",
-    .help = "mismatched pairs for each sample: a count, all of the batch, or a weighted sample of "
-            "all; by default stratified, but all for infonce"};
+const csw_param csw_param_negatives = CSW_NEGATIVES_PARAM(
+    "negatives", "all stratified",
+    "mismatched pairs for each sample: a count, all of the batch, or a weighted sample of "
+    "all; by default stratified, but all for infonce");
 
-const csw_param csw_param_eval_negatives = {
-    .name = "eval_negatives",
-    .kind = CSW_INTEGER,
-    .min = 1,
-    .max = MOST_NEGATIVES,
-    .words = "all stratified",
-    .help = "the same in the evaluation; by default as negatives, but more than all for infonce"};
+const csw_param csw_param_eval_negatives = CSW_NEGATIVES_PARAM(
+    "eval_negatives", "all stratified",
+    "the same in the evaluation; by default as negatives, but more than all for infonce");
 
 void csw_pair_defaults(const csw_estimator_type *type, csw_config *config,
                        const csw_sampler *sampler) {
